@@ -1,0 +1,3 @@
+from snoot.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The breeds that snoot knows: names, aliases, types and facts."""

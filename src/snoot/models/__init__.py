@@ -1,0 +1,1 @@
+"""Networks on ONNX Runtime, their weights, and the heads that read them."""

@@ -1,0 +1,68 @@
+"""Turn a picture into an embedding."""
+
+import threading
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from snoot.models.cache import ensure_graph, fingerprint
+from snoot.models.registry import ENCODERS, Network
+from snoot.models.runtime import Session, open_session
+from snoot.records.errors import SnootError
+
+Floats = NDArray[np.float32]
+Region = tuple[float, float, float, float]
+
+_sessions: dict[tuple[Network, int | None], Session] = {}
+_loading: dict[Network, threading.Lock] = {}
+
+
+def shared_session(network: Network, side: int | None) -> Session:
+    """The process's one copy of a network, for square inputs of `side` or for any shape."""
+    if (network, side) not in _sessions:
+        with _loading.setdefault(network, threading.Lock()):
+            if (network, side) not in _sessions:
+                dimensions = {"h": side, "w": side} if side else {}
+                _sessions[network, side] = open_session(ensure_graph(network), **dimensions)
+    return _sessions[network, side]
+
+
+def squash(image: Image.Image, size: tuple[int, int], region: Region | None) -> NDArray[np.uint8]:
+    """A network's input: all of an RGB image, or a region of it, stretched to `size`."""
+    return np.asarray(image.resize(size, Image.Resampling.BICUBIC, region))[None]
+
+
+class Features(NamedTuple):
+    embedding: Floats
+    patches: Floats
+    """Rows x columns x channels."""
+
+
+class Encoder:
+    """A frozen network at one input size. Cheap to make: it loads when first used."""
+
+    def __init__(self, name: str, side: int = 224) -> None:
+        if name not in ENCODERS:
+            raise SnootError(f"unknown encoder {name!r}; choose from {', '.join(ENCODERS)}")
+        self.network = ENCODERS[name]
+        self.side = side
+        if side < self.network.patch or side % self.network.patch:
+            raise SnootError(f"{name} takes sizes that are multiples of {self.network.patch}")
+
+    @property
+    def fingerprint(self) -> str:
+        """Embeddings can be compared only where this is the same."""
+        return f"{fingerprint(self.network)}-{self.side}"
+
+    def load(self) -> Session:
+        return shared_session(self.network, self.side)
+
+    def encode(self, image: Image.Image, region: Region | None = None) -> Features:
+        pixels = squash(image, (self.side, self.side), region)
+        embedding, patches = self.load().run(["embedding", "patches"], {"pixels": pixels})
+        return Features(embedding[0], patches[0])
+
+    def embed(self, image: Image.Image, region: Region | None = None) -> Floats:
+        return self.encode(image, region).embedding

@@ -1,0 +1,1 @@
+"""Write records: as text, JSON or CSV, and onto copies of photos."""

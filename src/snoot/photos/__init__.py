@@ -1,0 +1,1 @@
+"""Find photos, and decode them."""

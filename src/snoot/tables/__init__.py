@@ -1,0 +1,1 @@
+"""Read the lists and spreadsheets that users supply."""
