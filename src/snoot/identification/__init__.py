@@ -1,0 +1,1 @@
+"""Locate subjects, give the verdict, and name the breed."""

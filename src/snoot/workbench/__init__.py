@@ -1,0 +1,1 @@
+"""Inspect, train, evaluate and compare classifiers on any folder of photos."""
