@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from snoot.cli import options
-from snoot.cli.console import say, showing_downloads
-from snoot.outputs.writers import write_records
+from snoot.cli.console import showing_downloads
+from snoot.cli.running import run_over_photos
 
 
 def identify(
@@ -31,10 +31,16 @@ def identify(
     identifier = Identifier(top=top, breeds=breeds, fast=fast, model=model)
     with showing_downloads():
         identifier.prepare()
-    form = options.chosen_format(form, output)
-    with options.results_stream(output, form, overwrite) as stream:
-        write_records(identifier.identify_all(paths), form, stream, lambda r: r.to_rows(top))
-    say(CAVEAT)
+    run_over_photos(
+        identifier.identify,
+        paths,
+        form,
+        output,
+        overwrite,
+        rows=lambda result: result.to_rows(top),
+        outcome=lambda result: result.verdict,
+        note=CAVEAT,
+    )
 
 
 def register(app: typer.Typer) -> None:
