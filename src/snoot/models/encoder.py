@@ -29,7 +29,9 @@ def shared_session(network: Network, side: int | None) -> Session:
     return _sessions[network, side]
 
 
-def squash(image: Image.Image, size: tuple[int, int], region: Region | None) -> NDArray[np.uint8]:
+def squash(
+    image: Image.Image, size: tuple[int, int], region: Region | None = None
+) -> NDArray[np.uint8]:
     """A network's input: all of an RGB image, or a region of it, stretched to `size`."""
     return np.asarray(image.resize(size, Image.Resampling.BICUBIC, region))[None]
 
