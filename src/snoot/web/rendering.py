@@ -1,0 +1,60 @@
+"""Pages from templates, which escape every value; and refusals, as a page or as JSON."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from io import BytesIO
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from PIL import Image
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, Response
+
+from snoot.breeds.catalogue import find_breed
+from snoot.records.results import CAVEAT
+
+PREVIEW_SIDE, PREVIEW_SHORT_SIDE = 1000, 600
+
+
+def jpeg(image: Image.Image, quality: int) -> bytes:
+    buffer = BytesIO()
+    image.save(buffer, "JPEG", quality=quality)
+    return buffer.getvalue()
+
+
+def _preview(image: Image.Image) -> str:
+    """The picture inside its own address: nothing is kept, and browsers cannot all show HEIC."""
+    small = image.copy()
+    small.thumbnail((PREVIEW_SIDE, PREVIEW_SIDE))
+    return f"data:image/jpeg;base64,{b64encode(jpeg(small, 82)).decode()}"
+
+
+def _upper_first(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+templates = Environment(
+    loader=PackageLoader("snoot.web"),
+    autoescape=True,
+    auto_reload=False,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.globals |= {"caveat": CAVEAT, "find_breed": find_breed}
+templates.filters |= {"preview": _preview, "upper_first": _upper_first}
+
+
+def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
+    site = {"path": request.scope["path"], "has_gallery": request.app.state.gallery is not None}
+    return HTMLResponse(templates.get_template(template).render(site | values), status)
+
+
+def refusal(
+    request: Request, status: int, cause: str, headers: Mapping[str, str] | None = None
+) -> Response:
+    if "text/html" not in request.headers.get("accept", ""):
+        return JSONResponse({"error": cause}, status, headers)
+    page = render(request, "refusal.html", status, cause=cause)
+    page.headers.update(headers or {})
+    return page
