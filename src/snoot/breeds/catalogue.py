@@ -1,4 +1,4 @@
-"""The catalogue. Facts are the American Kennel Club's; types and aliases are model-labelled."""
+"""The catalogue. Facts are the American Kennel Club's; the other columns are model-labelled."""
 
 import csv
 from dataclasses import asdict, dataclass
@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from snoot.records.names import name_key
+
+_LISTS = ("aliases", "sizes", "coats")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,15 +26,18 @@ class Breed:
     grooming: float | None
     """From 0, the least, to 1."""
     shedding: float | None
+    sizes: tuple[str, ...] = ()
+    """More than one where the breed has varieties, as with `coats`."""
+    coats: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | {"aliases": list(self.aliases)}
+        return asdict(self) | {name: list(getattr(self, name)) for name in _LISTS}
 
     def to_rows(self) -> list[dict[str, Any]]:
-        return [asdict(self) | {"aliases": "; ".join(self.aliases)}]
+        return [asdict(self) | {name: "; ".join(getattr(self, name)) for name in _LISTS}]
 
     def to_lines(self) -> list[str]:
-        facts = [f"{self.type} type"]
+        facts = [f"{self.type} type", "/".join(self.sizes), f"{'/'.join(self.coats)} coat"]
         if self.min_height_cm and self.max_height_cm:
             facts.append(f"{self.min_height_cm:.0f}-{self.max_height_cm:.0f} cm")
         if self.min_weight_kg and self.max_weight_kg:
@@ -50,14 +55,24 @@ def all_breeds() -> tuple[Breed, ...]:
 
 
 def _parse(row: dict[str, str]) -> Breed:
-    name, family, aliases, rank, group, *measures = row.values()
+    name, family, aliases, rank, group, *measures, sizes, coats = row.values()
+    shortest, tallest, lightest, heaviest, grooming, shedding = (
+        float(measure) if measure else None for measure in measures
+    )
     return Breed(
         name,
         family,
         tuple(filter(None, aliases.split(";"))),
         int(rank) if rank else None,
         group or None,
-        *(float(measure) if measure else None for measure in measures),
+        shortest,
+        tallest,
+        lightest,
+        heaviest,
+        grooming,
+        shedding,
+        tuple(sizes.split(";")),
+        tuple(coats.split(";")),
     )
 
 
