@@ -20,6 +20,8 @@ class Vocabulary:
 
     def parse(self, text: str) -> str:
         """The word that `text` means. A remark in brackets, as in "Small (0-25 lb)", is ignored."""
+        if text in self.spellings:
+            return text
         key = name_key(re.sub(r"\([^()]*\)", "", text))
         for word, synonyms in self.spellings.items():
             if key and key in map(name_key, (word, *synonyms.split(","))):
