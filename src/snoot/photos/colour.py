@@ -2,19 +2,26 @@
 
 from functools import lru_cache
 from io import BytesIO
+from typing import cast
 
 import numpy as np
 from PIL import Image, ImageCms
 
 
-def to_eight_bits(image: Image.Image) -> Image.Image:
+def white_level(image: Image.Image) -> float:
+    """The value that stands for white."""
+    if image.mode not in ("I", "F"):
+        return 65535 if image.mode.startswith("I;16") else 255
+    # Wider integers and floats have no agreed white, so the brightest pixel picks one.
+    brightest = float(cast(float, image.getextrema()[1]))
+    return next((top for top in (1, 255, 65535) if brightest <= top), brightest)
+
+
+def to_eight_bits(image: Image.Image, white: float) -> Image.Image:
     """A mode that Pillow can resample: L, RGB, RGBA or CMYK."""
     if image.mode.startswith(("I", "F")):
-        values = np.nan_to_num(np.asarray(image, np.float32))
-        # Wider integers and floats have no agreed white, so the brightest pixel picks one.
-        white = next((top for top in (1, 255, 65535) if values.max() <= top), values.max())
-        white = 65535 if image.mode.startswith("I;16") else white
-        return Image.fromarray((values.clip(0) * (255 / white)).round().astype(np.uint8))
+        values = np.nan_to_num(np.asarray(image, np.float32) * (255 / white))
+        return Image.fromarray(values.clip(0, 255).round().astype(np.uint8))
     if image.has_transparency_data:
         return image if image.mode == "RGBA" else image.convert("RGBA")
     return image if image.mode in ("L", "RGB", "CMYK") else image.convert("RGB")

@@ -1,27 +1,27 @@
 """The one decoder: any photo to upright sRGB pixels, no larger than the job needs."""
 
 import os
-import threading
 import warnings
-from contextlib import nullcontext
+from collections.abc import Callable
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
-from typing import IO, Any
+from typing import Any, BinaryIO
 
 import numpy as np
+import pi_heif
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
-from snoot.photos.colour import to_eight_bits, to_srgb
+from snoot.photos.colour import to_eight_bits, to_srgb, white_level
 from snoot.photos.formats import FORMATS, is_raw
+from snoot.photos.limits import TOO_LARGE, check_size, taking_turns
+from snoot.photos.raw import holds_raw, open_raw
 from snoot.records.errors import PhotoError
 
 Source = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
-MOST_PIXELS = 300_000_000
-# Photos that decode to more than this take turns, which bounds memory on any number of cores.
-HUGE_PIXELS = 30_000_000
+BAND_PIXELS = 2**19
 MOST_MISSING = 0.3
 """The share of a cut-off JPEG's rows that may be lost."""
 
@@ -34,11 +34,7 @@ _UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-_one_huge_photo = threading.Lock()
 
-# Pillow's own limit is below a phone's 200 megapixels, and can only be set for the process.
-if Image.MAX_IMAGE_PIXELS is not None:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MOST_PIXELS)
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.(Tiff|Jpeg)ImagePlugin")
 
 
@@ -60,18 +56,20 @@ def read_photo(source: Source, short_side: int | None = None) -> Photo:
             return _develop(_from_array(source), short_side)
         if isinstance(source, Image.Image):
             source.load()
-            return _develop(source, short_side)
+            return _develop(source, short_side, borrowed=True)
         if isinstance(source, bytes):
-            return _decode(BytesIO(source), short_side, raw=False)
+            return _decode(BytesIO(source), short_side, named_raw=False)
         path = Path(source)
         with path.open("rb") as file:
             return _decode(file, short_side, is_raw(path))
     except PhotoError:
         raise
     except Image.DecompressionBombError as error:
-        raise PhotoError(f"larger than the limit of {MOST_PIXELS // 10**6} megapixels") from error
+        raise PhotoError(TOO_LARGE) from error
     except UnidentifiedImageError as error:
         raise PhotoError("not a photo in a known format, or its header is damaged") from error
+    except MemoryError as error:
+        raise PhotoError("too large for the memory that is free") from error
     except Exception as error:  # Decoders raise errors of every class on damaged files.
         cause = getattr(error, "strerror", None) or f"a damaged photo ({str(error).strip()})"
         raise PhotoError(cause) from error
@@ -95,20 +93,20 @@ def _from_array(array: NDArray[Any]) -> Image.Image:
     return Image.fromarray(array.astype(np.uint8))
 
 
-def _decode(file: IO[bytes], short_side: int | None, raw: bool) -> Photo:
+def _decode(file: BinaryIO, short_side: int | None, named_raw: bool) -> Photo:
     if not file.read(1):
         raise PhotoError("the file is empty")
     file.seek(0)
-    if not raw:
-        image = Image.open(file, formats=FORMATS)
-        # Most RAW formats are TIFFs whose first picture is a thumbnail, whatever they are named.
-        raw = image.format == "TIFF" and _is_thumbnail(image)
-    if raw:
-        from snoot.photos.raw import open_raw
-
+    is_sensor_data = holds_raw(file, named_raw)
+    file.seek(0)
+    if is_sensor_data:
+        image, size, orientation = open_raw(file, short_side)
+        return _develop(image, short_side, size=size, orientation=orientation)
+    image = Image.open(file, formats=FORMATS)
+    if image.format == "HEIF":
+        del image  # It holds a copy of the file.
         file.seek(0)
-        image, orientation = open_raw(file, MOST_PIXELS)
-        return _develop(image, short_side, orientation)
+        return _develop_heif(file, short_side)
     try:
         return _develop(image, short_side)
     except OSError:
@@ -118,9 +116,23 @@ def _decode(file: IO[bytes], short_side: int | None, raw: bool) -> Photo:
         return _develop_cut_jpeg(file.read(), short_side)
 
 
-def _is_thumbnail(tiff: Image.Image) -> bool:
-    tags = tiff.getexif()
-    return bool(tags.get(ExifTags.Base.NewSubfileType, 0) & 1) and ExifTags.Base.SubIFDs in tags
+def _develop_heif(file: BinaryIO, short_side: int | None) -> Photo:
+    """Reduce straight from libheif's upright pixels, of which Pillow would make a whole copy."""
+    heif = pi_heif.open_heif(file, convert_hdr_to_8bit=True, remove_stride=False)
+    check_size(heif.size)
+    with taking_turns(heif.size):
+        data = memoryview(heif.data)
+        size, mode, stride = heif.size, heif.mode, heif.stride
+
+        def band(top: int, bottom: int) -> Image.Image:
+            rows = data[top * stride : bottom * stride]
+            return Image.frombytes(mode, (size[0], bottom - top), rows, "raw", mode, stride)
+
+        pixels = _reduce(band, size, _factor(size, short_side), white_level(band(0, 1)))
+        profile = heif.info.get("icc_profile")
+        del heif
+        data.release()
+    return _finish(to_srgb(pixels, profile), size, 1)
 
 
 def _develop_cut_jpeg(data: bytes, short_side: int | None) -> Photo:
@@ -134,34 +146,73 @@ def _develop_cut_jpeg(data: bytes, short_side: int | None) -> Photo:
     return _develop(Image.open(BytesIO(closed), formats=["JPEG"]), short_side)
 
 
-def _develop(image: Image.Image, short_side: int | None, orientation: int | None = None) -> Photo:
-    if not 0 < image.width * image.height <= MOST_PIXELS:
-        raise Image.DecompressionBombError if image.width * image.height else UnidentifiedImageError
-    size = image.size
+def _develop(
+    image: Image.Image,
+    short_side: int | None,
+    *,
+    size: tuple[int, int] | None = None,
+    orientation: int | None = None,
+    borrowed: bool = False,
+) -> Photo:
+    """`size` is the full size of an image that is already reduced; a borrowed one is not shared."""
+    check_size(stored := image.size)
+    # A progressive JPEG keeps all its coefficients in memory, however small it is decoded.
+    whole = image.info.get("progressive")
     if short_side:
         image.draft(None, (short_side, short_side))
-    drafted = image.size != size
-    with _one_huge_photo if image.width * image.height > HUGE_PIXELS else nullcontext():
+    size = size or (stored if image.size != stored else None)
+    with taking_turns(stored if whole else image.size):
         image.load()
         # Pillow turns a TIFF upright as it loads, so its size and orientation are read after.
-        size = size if drafted else image.size
-        orientation = orientation or _orientation(image)
-        profile = image.info.get("icc_profile")
-        pixels = to_eight_bits(image)
-        if short_side and (factor := min(pixels.size) // short_side) > 1:
-            pixels = pixels.reduce(factor)
-        pixels = to_srgb(pixels, profile)
+        size, orientation = size or image.size, orientation or _orientation(image)
+        white, factor = white_level(image), _factor(image.size, short_side)
+        if factor == 1:
+            pixels = to_eight_bits(image, white)
+        else:
+            pixels = _reduce(
+                lambda top, bottom: image.crop((0, top, image.width, bottom)),
+                image.size,
+                factor,
+                white,
+            )
+        pixels = to_srgb(pixels, image.info.get("icc_profile"))
+        if pixels is image:
+            # A plain image, no longer tied to its file. `_new` shares the pixels.
+            pixels = image.copy() if borrowed else image._new(image.im)
+        if not borrowed:
+            image.close()  # Free the memory before the next photo's turn.
+    return _finish(pixels, size, orientation)
+
+
+def _factor(size: tuple[int, int], short_side: int | None) -> int:
+    return max(1, min(size) // short_side) if short_side else 1
+
+
+def _reduce(
+    band: Callable[[int, int], Image.Image], size: tuple[int, int], factor: int, white: float
+) -> Image.Image:
+    """Work on a band of rows at a time, so that no conversion copies the whole photo."""
+    width, height = size
+    step = factor * max(1, BAND_PIXELS // (width * factor))
+    reduced = None
+    for top in range(0, height, step):
+        part = to_eight_bits(band(top, min(top + step, height)), white).reduce(factor)
+        reduced = reduced or Image.new(part.mode, (part.width, -(-height // factor)))
+        reduced.paste(part, (0, top // factor))
+    assert reduced is not None
+    return reduced
+
+
+def _finish(pixels: Image.Image, size: tuple[int, int], orientation: int) -> Photo:
     if orientation in _UPRIGHT:
         pixels = pixels.transpose(_UPRIGHT[orientation])
         size = size[::-1] if orientation > 4 else size
-    # A plain image, without the metadata that would turn it again or tell where it was taken.
-    pixels = pixels.copy() if pixels is image else pixels
-    pixels.info = {}
+    pixels.info = {}  # Metadata would turn it again, or tell where it was taken.
     return Photo(pixels, size)
 
 
 def _orientation(image: Image.Image) -> int:
     try:
         return int(image.getexif().get(ExifTags.Base.Orientation, 1))
-    except (SyntaxError, TypeError, ValueError):  # Damaged EXIF data leaves the pixels readable.
+    except Exception:  # Damaged EXIF data leaves the pixels readable.
         return 1
