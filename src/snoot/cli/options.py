@@ -27,6 +27,11 @@ def chosen_format(form: Format | None, output: Path | None) -> Format:
     return form or (Format(suffix) if suffix in list(Format) else Format.TABLE)
 
 
+def refuse_existing(output: Path, advice: str = "") -> None:
+    if output.is_file() and output.stat().st_size:
+        raise SnootError(f"{output} already exists; pass --overwrite to replace it{advice}")
+
+
 @contextmanager
 def results_stream(output: Path | None, form: Format, overwrite: bool) -> Iterator[TextIO]:
     """Standard output, or a file that held nothing before unless `overwrite` is set."""
@@ -37,8 +42,8 @@ def results_stream(output: Path | None, form: Format, overwrite: bool) -> Iterat
                 sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
         yield sys.stdout
         return
-    if output.is_file() and output.stat().st_size and not overwrite:
-        raise SnootError(f"{output} already exists; pass --overwrite to replace it")
+    if not overwrite:
+        refuse_existing(output)
     # Excel reads CSV as UTF-8 only after a byte-order mark.
     encoding = "utf-8-sig" if form is Format.CSV else "utf-8"
     with output.open("w", encoding=encoding, errors="backslashreplace", newline="") as stream:

@@ -100,7 +100,9 @@ class Tally:
             summary += ": " + ", ".join(f"{n:,} {name}" for name, n in self.outcomes.most_common())
         say(f"{summary}." if progress.done else "No photos found.")
         if passed_over:
-            say(f"Passed over {counting(passed_over, 'file')}: hidden, or not a photo.")
+            say(
+                f"Passed over {counting(passed_over, 'file')}: hidden, not a photo, or snoot's own."
+            )
         for note in notes:
             say(note)
         if self.problems or self.outcomes[UNREADABLE]:
@@ -131,4 +133,5 @@ def ending_cleanly(output: Path | None, tally: Tally, advice: str = "") -> Itera
             if error.errno in (errno.EPIPE, errno.EINVAL):  # Windows gives the second.
                 raise typer.Exit(PIPE_CLOSED) from None
         target = error.filename or output or "standard output"
+        advice = advice if error.errno == errno.ENOSPC else ""
         raise SnootError(f"{target}: {error.strerror or error}.{advice}") from error

@@ -47,15 +47,15 @@ def write_records(
     records: Iterable[Record], form: Format, stream: TextIO, rows: Rows = methodcaller("to_rows")
 ) -> None:
     """Write each record as it comes. JSON is one list."""
+    if form is Format.JSON:
+        _write_json(records, stream)
+        return
     table: csv.DictWriter[str] | None = None
-    count = 0
-    for count, record in enumerate(records, 1):
+    for record in records:
         if form is Format.TABLE:
             stream.writelines(f"{printable(line)}\n" for line in record.to_lines())
         elif form is Format.JSONL:
             stream.write(f"{json.dumps(record.to_dict())}\n")
-        elif form is Format.JSON:
-            stream.write(f"{'[' if count == 1 else ','}\n{json.dumps(record.to_dict())}")
         else:
             for row in rows(record):
                 if table is None:
@@ -63,5 +63,16 @@ def write_records(
                     table.writeheader()
                 table.writerow({column: spreadsheet_cell(value) for column, value in row.items()})
         stream.flush()
-    if form is Format.JSON:
-        stream.write("\n]\n" if count else "[]\n")
+
+
+def _write_json(records: Iterable[Record], stream: TextIO) -> None:
+    """The list is closed even if the run is stopped, so that what it found can be read."""
+    separator = "["
+    try:
+        for record in records:
+            text, separator = f"{separator}\n{json.dumps(record.to_dict())}", ","
+            stream.write(text)
+            stream.flush()
+    finally:
+        stream.write("[]\n" if separator == "[" else "\n]\n")
+        stream.flush()

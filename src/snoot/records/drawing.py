@@ -10,6 +10,10 @@ Rectangle = tuple[float, float, float, float]
 
 DOG_COLOUR, PERSON_COLOUR, INK = "#ffc233", "#7fd6ff", "#14110c"
 SMALLEST_SIDE = 480
+LINES_ALONG, LINES_ACROSS = 36, 8
+"""Text is this fraction of the long side, or in a panorama, of the short one."""
+SMALLEST_TEXT = 12
+LONGEST_LABEL = 64
 # Pillow's own font has no accented letters.
 FONT = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans-Bold.ttf")
 
@@ -19,15 +23,21 @@ def annotate(
 ) -> Image.Image:
     """Draw each (box, label, is a dog) on a copy, enlarged if it is too small to hold text."""
     zoom = max(1.0, SMALLEST_SIDE / max(photo.size))
-    picture = photo.resize((round(photo.width * zoom), round(photo.height * zoom)))
+    width, height = round(photo.width * zoom), round(photo.height * zoom)
+    text_height = min(max(width, height) / LINES_ALONG, min(width, height) / LINES_ACROSS)
+    text_height = max(text_height, SMALLEST_TEXT)
+    picture = photo.resize((width, height))
+    # Margins at the right and below give a very thin photo room for its labels.
+    room = (max(width, 16 * SMALLEST_TEXT), max(height, 2 * SMALLEST_TEXT * len(marks)))
+    picture = picture if room == picture.size else picture.crop((0, 0, *room))
     draw = ImageDraw.Draw(picture)
-    text_height = max(picture.size) / 36
     colours = [DOG_COLOUR if is_dog else PERSON_COLOUR for _, _, is_dog in marks]
     for (box, _, _), colour in zip(marks, colours, strict=True):
         if box:
             draw.rectangle([zoom * edge for edge in box], None, colour, round(text_height / 6))
     placed: list[Rectangle] = []
     for (box, label, _), colour in zip(marks, colours, strict=True):
+        label = " ".join(label.split())[:LONGEST_LABEL]
         font = ImageFont.truetype(FONT, text_height)
         shrink = min(1.0, picture.width / (font.getlength(label) + text_height))
         font = font.font_variant(size=max(1.0, text_height * shrink))
