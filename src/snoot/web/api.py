@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, File, Form, Query, Request, UploadFile
 from fastapi.responses import JSONResponse
+from pydantic import WithJsonSchema
 
 from snoot.breeds.catalogue import Breed
 from snoot.records.results import Result
@@ -29,6 +30,7 @@ router = APIRouter(
     ),
 )
 
+_Flag = Annotated[bool, WithJsonSchema({"enum": [True, False, 1, 0]})]
 _TOP = "Breeds to give for each subject."
 _FAST = "Trade accuracy for speed."
 _BREEDS = "Choose only among these breeds: one a line, or one a field."
@@ -36,13 +38,15 @@ _BREEDS = "Choose only among these breeds: one a line, or one a field."
 
 @router.post(
     "/identify",
+    # A second photo would be dropped in silence.
+    form_limits={"max_files": 1},
     response_model=schemas.Record,
     response_description="The photo's record. One with no dog is a result too.",
     responses={
         415: {"model": schemas.Record, "description": "Not a readable photo; `error` says why."},
         **_problems(
             {
-                400: "The body is not a well-formed form.",
+                400: "The body is not a well-formed form with one file.",
                 408: "The upload stalled.",
                 413: "The upload is too large.",
                 422: "The photo is missing, or an option is wrong.",
@@ -55,10 +59,10 @@ async def identify(
     engine: SharedEngine,
     photo: Annotated[UploadFile, File(description="JPEG, PNG, HEIC, WebP, AVIF, TIFF or RAW.")],
     top: Annotated[int | None, Form(ge=1, description=_TOP)] = None,
-    fast: Annotated[bool | None, Form(description=_FAST)] = None,
+    fast: Annotated[_Flag | None, Form(description=_FAST)] = None,
     breeds: Annotated[list[str] | None, Form(description=_BREEDS)] = None,
     query_top: Annotated[int | None, Query(alias="top", ge=1, description=_TOP)] = None,
-    query_fast: Annotated[bool | None, Query(alias="fast", description=_FAST)] = None,
+    query_fast: Annotated[_Flag | None, Query(alias="fast", description=_FAST)] = None,
     query_breeds: Annotated[list[str] | None, Query(alias="breeds", description=_BREEDS)] = None,
 ) -> JSONResponse:
     """Find the dogs and people in one photo, and name their breeds.
@@ -69,11 +73,14 @@ async def identify(
     names = [line for text in breeds or query_breeds or () for line in text.splitlines()]
 
     def work() -> Result:
-        identifier = engine.identifier(
-            top=top or query_top, fast=query_fast if fast is None else fast, breeds=names or None
-        )
         with photo_source(photo) as source:
-            return identifier.identify(source, photo.filename)
+            return engine.identify(
+                source,
+                photo.filename,
+                top=top or query_top,
+                fast=query_fast if fast is None else fast,
+                breeds=names or None,
+            )
 
     result = await engine.run(work)
     return JSONResponse(result.to_dict(), 200 if result.error is None else 415)

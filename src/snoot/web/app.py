@@ -4,7 +4,6 @@ import mimetypes
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -13,7 +12,7 @@ from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
 from snoot.records.errors import SnootError
-from snoot.web import api, downloads, pages
+from snoot.web import api, downloads, gallery_pages, pages
 from snoot.web.access import Access, Guard
 from snoot.web.admission import Admission, Queue
 from snoot.web.engine import Engine
@@ -28,7 +27,7 @@ for _suffix, _type in {
     mimetypes.add_type(_type, _suffix)
 
 
-def create_app(engine: Engine, access: Access, queue: Queue, gallery: Any = None) -> FastAPI:
+def create_app(engine: Engine, access: Access, queue: Queue) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         engine.start()
@@ -49,8 +48,8 @@ def create_app(engine: Engine, access: Access, queue: Queue, gallery: Any = None
             (HTTPException, RequestValidationError, ValidationError, SnootError), _refuse
         ),
     )
-    app.state.engine, app.state.queue, app.state.gallery = engine, queue, gallery
-    for router in (api.router, pages.router, downloads.router):
+    app.state.engine, app.state.queue = engine, queue
+    for router in (api.router, pages.router, downloads.router, gallery_pages.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_middleware(Admission, queue=queue)

@@ -8,18 +8,23 @@ from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import Depends, HTTPException, Request
 
+from snoot.gallery.gallery import Gallery
+from snoot.gallery.naming import with_names
 from snoot.identification.identifier import Identifier
 from snoot.models.cores import thread_count
 from snoot.models.registry import Network
 from snoot.models.weights import watchers
+from snoot.photos.decoding import Source
+from snoot.records.results import Result
 
 Answer = TypeVar("Answer")
 State = Literal["loading", "downloading", "ready", "failed"]
 
 
 class Engine:
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, gallery: Gallery | None = None, **settings: Any) -> None:
         """`settings` are an Identifier's, and the defaults of every request."""
+        self.gallery = gallery
         self._settings = settings
         self._default = Identifier(**settings)
         self._pool = ThreadPoolExecutor(thread_count(), "snoot-photo")
@@ -28,10 +33,12 @@ class Engine:
         self.download: tuple[Network, int] | None = None
         """The network that is arriving, and how many of its bytes have."""
 
-    def identifier(self, **changes: Any) -> Identifier:
-        """The server's identifier, with those settings changed that are not None."""
+    def identify(self, source: Source, name: str | None, **changes: Any) -> Result:
+        """As the command does. Those `changes` that are not None replace the server's settings."""
         changes = {name: value for name, value in changes.items() if value is not None}
-        return Identifier(**self._settings | changes) if changes else self._default
+        identifier = Identifier(**self._settings | changes) if changes else self._default
+        result = identifier.identify(source, name)
+        return with_names(self.gallery, result, source) if self.gallery else result
 
     @property
     def error(self) -> str | None:
@@ -66,6 +73,8 @@ class Engine:
         watchers.append(self._watch)
         try:
             self._default.load()
+            if self.gallery:
+                self.gallery.prepare()
         except Exception as error:  # Whatever it is, the requests that wait must hear of it.
             cause = str(error) or type(error).__name__
         watchers.remove(self._watch)

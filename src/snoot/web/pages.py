@@ -7,7 +7,6 @@ from fastapi.responses import HTMLResponse
 
 from snoot.breeds.catalogue import all_breeds
 from snoot.photos.decoding import read_photo
-from snoot.photos.formats import photo_suffixes
 from snoot.web.engine import SharedEngine
 from snoot.web.rendering import PREVIEW_SHORT_SIDE, render
 from snoot.web.schemas import TRAITS, BreedFilters
@@ -18,7 +17,7 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/")
 def home(request: Request) -> HTMLResponse:
-    return render(request, "identify.html", breeds=all_breeds(), suffixes=sorted(photo_suffixes()))
+    return render(request, "identify.html", breeds=all_breeds())
 
 
 @router.post("/card")
@@ -29,7 +28,7 @@ async def card(
 
     def work() -> HTMLResponse:
         with photo_source(photo) as source:
-            result = engine.identifier().identify(source, name)
+            result = engine.identify(source, name)
             shown = read_photo(source, PREVIEW_SHORT_SIDE) if result.error is None else None
         return render(request, "card.html", result=result, photo=shown)
 

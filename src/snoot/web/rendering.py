@@ -11,6 +11,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from snoot.breeds.catalogue import find_breed
+from snoot.gallery.records import counted
+from snoot.photos.formats import photo_suffixes
 from snoot.records.results import CAVEAT
 
 PREVIEW_SIDE, PREVIEW_SHORT_SIDE = 1000, 600
@@ -22,11 +24,16 @@ def jpeg(image: Image.Image, quality: int) -> bytes:
     return buffer.getvalue()
 
 
+def _inline(picture: bytes) -> str:
+    """A JPEG inside its own address, so that the server need not keep it."""
+    return f"data:image/jpeg;base64,{b64encode(picture).decode()}"
+
+
 def _preview(image: Image.Image) -> str:
-    """The picture inside its own address: nothing is kept, and browsers cannot all show HEIC."""
+    """Made here, because few browsers show HEIC, TIFF or RAW."""
     small = image.copy()
     small.thumbnail((PREVIEW_SIDE, PREVIEW_SIDE))
-    return f"data:image/jpeg;base64,{b64encode(jpeg(small, 82)).decode()}"
+    return _inline(jpeg(small, 82))
 
 
 def _upper_first(text: str) -> str:
@@ -41,12 +48,21 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.globals |= {"caveat": CAVEAT, "find_breed": find_breed}
-templates.filters |= {"preview": _preview, "upper_first": _upper_first}
+templates.globals |= {
+    "caveat": CAVEAT,
+    "find_breed": find_breed,
+    "photo_types": ",".join(["image/*", *sorted(photo_suffixes())]),
+}
+templates.filters |= {
+    "counted": counted,
+    "inline": _inline,
+    "preview": _preview,
+    "upper_first": _upper_first,
+}
 
 
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
-    site = {"path": request.scope["path"], "has_gallery": request.app.state.gallery is not None}
+    site = {"path": request.scope["path"], "gallery": request.app.state.engine.gallery}
     return HTMLResponse(templates.get_template(template).render(site | values), status)
 
 

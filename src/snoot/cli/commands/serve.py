@@ -21,6 +21,9 @@ def serve(
             help="Listen on this address; any but loopback needs the token.", metavar="IP"
         ),
     ] = None,
+    gallery: Annotated[
+        Path | None, typer.Option(help="Add this gallery's pages; made if new.", metavar="FILE")
+    ] = None,
     browser: Annotated[
         bool | None,
         typer.Option("--open/--no-open", help="Open the page. Default: when run in a terminal."),
@@ -41,13 +44,17 @@ def serve(
     """Run the web app and the HTTP API."""
     import webbrowser
 
+    from snoot.gallery.gallery import Gallery
     from snoot.web.admission import Queue
     from snoot.web.app import create_app
     from snoot.web.engine import Engine
     from snoot.web.network import listen
     from snoot.web.server import qr_code, run
 
-    engine = Engine(top=top, breeds=breeds, fast=fast, model=model)
+    if gallery and not gallery.exists():
+        say(f"Starting a new gallery in {gallery}")
+    dogs = Gallery(gallery, create=True) if gallery else None
+    engine = Engine(dogs, top=top, breeds=breeds, fast=fast, model=model)
     address = host or ("0.0.0.0" if network else "127.0.0.1")
     listener = listen(address, port, os.environ.get("SNOOT_TOKEN") or None)
     app = create_app(engine, listener.access, Queue(queue, max_upload))
