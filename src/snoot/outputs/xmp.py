@@ -6,7 +6,7 @@ import pikepdf
 from lxml import etree
 from pikepdf.models.metadata import PdfMetadata
 
-from snoot.outputs.keywords import DIGIKAM, FIELDS, Mark, Tags
+from snoot.outputs.keywords import FIELDS, LIGHTROOM, Mark, Tags
 
 LEDGER_VERSION = 1
 _LEDGER, _VERSION = "snoot:Ledger", "snoot:LedgerVersion"
@@ -22,7 +22,7 @@ class XmpError(Exception):
 
 
 class _Bag(set[str]):
-    """pikepdf writes a set as an unordered array, but stock agencies rank keywords by order."""
+    """In a field that it does not know, pikepdf writes an rdf:Bag only for a set."""
 
     def __init__(self, entries: list[str]) -> None:
         super().__init__(entries)
@@ -51,7 +51,7 @@ class Packet:
 
     def with_tags(self, tags: Tags) -> bytes:
         values: dict[str, str | set[str] | list[str]] = {
-            field: entries if field == DIGIKAM else _Bag(entries)
+            field: _Bag(entries) if field == LIGHTROOM else entries
             for field, entries in tags.fields.items()
             if entries != self.tags.fields[field]
         }
@@ -69,7 +69,7 @@ class Packet:
     def _entries(self, field: str, data: bytes) -> list[str]:
         value = self._xmp.get(field) or []
         entries = [entry for entry in ([value] if isinstance(value, str) else value) if entry]
-        if isinstance(value, set):
+        if isinstance(value, set):  # It has lost the order, by which stock agencies rank keywords.
             root = etree.fromstring(data, etree.XMLParser(resolve_entities=False))
             items = root.iterfind(f".//{{*}}{field.partition(':')[2]}/*/*")
             order = {item.text: place for place, item in enumerate(items)}
