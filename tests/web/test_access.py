@@ -67,4 +67,4 @@ def test_a_weak_token_and_a_host_name_are_refused():
 def test_a_busy_port_is_explained(run_snoot):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         done = run_snoot("serve", "--port", taken.getsockname()[1], status=2)
-    assert "choose another with --port" in done.stderr
+    assert "choose another --port" in done.stderr

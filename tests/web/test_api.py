@@ -3,9 +3,13 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import PurePosixPath
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from snoot.tables.sheets import read_sheet
 from snoot.web.schemas import Record
 
 
@@ -91,3 +95,19 @@ def test_the_api_keeps_to_its_description(server, tmp_path):
     done = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=tmp_path)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "Tested: 3" in done.stdout
+
+
+cells = st.text('ab =+-@,;"./', min_size=1, max_size=8).map(str.strip).filter(bool)
+
+
+@given(
+    st.lists(st.tuples(cells.filter(lambda name: name[0] != "/"), cells), min_size=1, max_size=4)
+)
+def test_any_corrections_are_read_back_as_they_were_made(server, tmp_path_factory, made):
+    sent = [{"file": f"{name}.jpg", "label": label} for name, label in made]
+    saved = tmp_path_factory.getbasetemp() / "corrections.csv"
+    saved.write_bytes(server.client.post("/download/corrections.csv", json=sent).content)
+    read = read_sheet(saved, {"file": (), "label": ()})
+    assert [(PurePosixPath(row["file"]), row["label"]) for row in read] == [
+        (PurePosixPath(row["file"]), row["label"]) for row in sent
+    ]

@@ -73,9 +73,11 @@ def test_a_dog_is_enrolled_edited_and_removed(gallery, page, pets, photos, check
         MARKUP, status="found", place="Elm Park", notes="Written by a colleague meanwhile"
     )
 
+    page.get_by_label("Place").fill("not saved yet")
     page.get_by_label("More photos").set_input_files(pets["pug"][:2])
     press(page, "Add photos")
     expect(page.locator(".album img")).to_have_count(2)
+    expect(page.get_by_label("Place")).to_have_value("not saved yet")
     press(page, "Remove photo 1")
     expect(page.locator(".album img")).to_have_count(1)
     page.reload()

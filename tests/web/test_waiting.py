@@ -1,5 +1,6 @@
 """The model's download and loading, the queue, and the limits on uploads."""
 
+import asyncio
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -7,12 +8,14 @@ from contextlib import closing
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import httpx2
 import pytest
 from playwright.sync_api import expect
 from starlette.testclient import TestClient
 
 from snoot.identification.identifier import Identifier
 from snoot.records.errors import SnootError
+from snoot.web import admission
 from snoot.web.access import Access
 from snoot.web.admission import Queue
 from snoot.web.app import create_app
@@ -126,3 +129,23 @@ def test_an_abandoned_upload_gives_up_its_place(server):
     with start_upload(server, Content_Length="1000"):
         server.health_once(lambda health: health["queued"] == 1)
     assert server.health_once(lambda health: health["queued"] == 0)["error"] is None
+
+
+def test_a_stalled_upload_gives_up_its_place(monkeypatch):
+    monkeypatch.setattr(admission, "STALL_SECONDS", 0.01)
+    queue = Queue(1, 1)
+
+    async def stalling():
+        yield b"--b\r\n"
+        await asyncio.Event().wait()
+
+    async def upload():
+        transport = httpx2.ASGITransport(create_app(Engine(), Access(), queue))
+        async with httpx2.AsyncClient(transport=transport, base_url="http://localhost") as client:
+            headers = {"Content-Type": "multipart/form-data; boundary=b"}
+            return await client.post("/api/identify", content=stalling(), headers=headers)
+
+    # Playwright's event loop may be running in this thread.
+    with ThreadPoolExecutor() as thread:
+        assert thread.submit(asyncio.run, upload()).result().status_code == 408
+    assert queue.length == 0

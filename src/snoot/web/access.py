@@ -21,7 +21,8 @@ _HEADERS = [
     # Under "no-referrer", browsers send a form's Origin as null.
     (b"referrer-policy", b"same-origin"),
     (b"x-content-type-options", b"nosniff"),
-    (b"cache-control", b"no-store"),
+    # Under "no-store", going back to a page would lose the results in it.
+    (b"cache-control", b"private, no-cache"),
 ]
 
 

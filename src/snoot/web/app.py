@@ -7,7 +7,6 @@ from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.staticfiles import StaticFiles
 
@@ -45,7 +44,7 @@ def create_app(engine: Engine, access: Access, queue: Queue) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         exception_handlers=dict.fromkeys(
-            (HTTPException, RequestValidationError, ValidationError, SnootError), _refuse
+            (HTTPException, RequestValidationError, SnootError), _refuse
         ),
     )
     app.state.engine, app.state.queue = engine, queue
@@ -61,7 +60,7 @@ async def _refuse(request: Request, error: Exception) -> Response:
     """Every failure has one shape: a status, and its cause in words."""
     if isinstance(error, HTTPException):
         return refusal(request, error.status_code, error.detail, error.headers)
-    if isinstance(error, RequestValidationError | ValidationError):
+    if isinstance(error, RequestValidationError):
         faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
         return refusal(request, 422, "; ".join(faults))
     return refusal(request, 422, str(error))

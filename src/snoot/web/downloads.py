@@ -7,10 +7,9 @@ from typing import Annotated, Any
 from zipfile import ZipFile
 
 from fastapi import APIRouter, Form, Response, UploadFile
-from pydantic import BaseModel, Json
+from pydantic import BaseModel
 
 from snoot.outputs.writers import Format, write_records
-from snoot.photos.decoding import read_image
 from snoot.photos.formats import photo_suffixes
 from snoot.records.errors import SnootError
 from snoot.records.results import Guess, Result, Subject
@@ -69,21 +68,17 @@ def corrections_zip(photo: list[UploadFile], label: Annotated[list[str], Form()]
 
 @router.post("/annotated.jpg")
 async def annotated(
-    engine: SharedEngine,
-    photo: UploadFile,
-    record: Annotated[Json[Any], Form()],
-    label: Annotated[str, Form(max_length=200)] = "",
+    engine: SharedEngine, photo: UploadFile, label: Annotated[str, Form(max_length=200)] = ""
 ) -> Response:
     """The photo at full size with its boxes. A correction replaces the first subject's label."""
-    result = Result.from_dict(schemas.Record.model_validate(record).model_dump())
-    subjects = result.subjects
-    if label:
-        box = subjects[0].box if subjects else None
-        subjects = (Subject("dog", box, True, None, (Guess(label, 1),), label), *subjects[1:])
 
     def work() -> bytes:
         with photo_source(photo) as source:
-            shown = replace(result, subjects=subjects, reopen=lambda: read_image(source))
-            return jpeg(shown.annotated(), 92)
+            result = engine.identify(source, photo.filename)
+            if label:
+                box = result.subjects[0].box if result.subjects else None
+                first = Subject("dog", box, True, None, (Guess(label, 1),), name=label)
+                result = replace(result, subjects=(first, *result.subjects[1:]))
+            return jpeg(result.annotated(), 92)
 
     return Response(await engine.run(work), media_type="image/jpeg")

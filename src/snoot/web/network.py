@@ -37,7 +37,7 @@ def listen(host: str, port: int, token: str | None = None) -> Listener:
         server = socket.create_server((str(address), port), family=family)
     except OSError as error:
         raise SnootError(
-            f"cannot listen on port {port}: {error.strerror}; choose another with --port"
+            f"cannot listen on port {port}: {error.strerror}; choose another --port or --host"
         ) from error
     # asyncio sets this only on its own sockets. Without it, each reply can stall for 40 ms.
     server.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -10,11 +10,11 @@ from fastapi import FastAPI
 from snoot.web.network import Listener
 
 
-def qr_code(link: str) -> str:
-    """Half-height blocks, light on a terminal's dark ground."""
+def qr_code(link: str) -> list[str]:
+    """Lines of half-height blocks, to be printed white on black."""
     text = StringIO()
     segno.make_qr(link).terminal(text, border=2, compact=True)
-    return text.getvalue()
+    return text.getvalue().splitlines()
 
 
 def run(app: FastAPI, listener: Listener) -> None:

@@ -62,7 +62,8 @@ def serve(
     say(f"snoot is at {listener.link} (Ctrl-C stops it)")
     if links := listener.network_links:
         say(f"On another device, scan the code or open {' or '.join(links)}")
-        say(qr_code(links[0]))
+        for line in qr_code(links[0]):
+            typer.secho(line, fg="bright_white", bg="black", err=True)
         say("Anyone with the link can use snoot, and traffic is not encrypted: trust the network.")
     elif network:
         say("No address on a network was found, so other devices cannot reach snoot.")

@@ -2,7 +2,10 @@
 
 import { ask, markup } from "./server.js";
 
-function show(page, address) {
+function show(page, address, sent) {
+  // Adding or removing a photo must not undo what has been typed in the details beside it.
+  const details = document.getElementById("details");
+  if (details && details !== sent) page.getElementById("details").replaceWith(details);
   document.title = page.title;
   document.querySelector("main").replaceWith(page.querySelector("main"));
   if (address) history.replaceState(null, "", address);
@@ -20,7 +23,7 @@ document.addEventListener("submit", async (event) => {
   try {
     const response = await ask(form.action, { method: "POST", body: new FormData(form) });
     if (response.redirected) location.replace(response.url);
-    else show(await markup(response), response.headers.get("Content-Location"));
+    else show(await markup(response), response.headers.get("Content-Location"), form);
   } catch ({ message }) {
     problem.hidden = false;
     problem.textContent = message;

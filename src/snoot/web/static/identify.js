@@ -139,7 +139,7 @@ function connectButtons(photo) {
   });
 
   const savePicture = async () => {
-    const fields = { photo: photo.file, record: JSON.stringify(photo.record), label: photo.label ?? "" };
+    const fields = { photo: photo.file, label: photo.label ?? "" };
     const name = `${photo.file.name.replace(/\.[^.]*$/, "")}-snoot.jpg`;
     save(await post("/download/annotated.jpg", Object.entries(fields)), name);
   };
