@@ -26,7 +26,7 @@ MOST_BYTES = 2**31
 def check_target(path: Path, overwrite: bool) -> None:
     """Refuse a place where a model cannot be written, or would replace something unasked."""
     if path.is_dir():
-        raise SnootError(f"{path} is a folder; name a file for the model, such as model.snoot")
+        raise SnootError(f"{path} is a folder; name a file")
     if path.exists() and not overwrite:
         raise SnootError(f"{path} already exists; pass --overwrite to replace it")
     folder = next(parent for parent in path.absolute().parents if parent.exists())

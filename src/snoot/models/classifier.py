@@ -68,7 +68,10 @@ class Classifier:
 
     def probabilities(self, image: Image.Image) -> Floats:
         """One for each of `classes`, given an RGB image."""
-        embedding = self.embed(image)
-        if len(embedding) != len(self.head.weight):
+        return self.read(self.embed(image))
+
+    def read(self, embeddings: Floats) -> Floats:
+        """The probabilities for an embedding, or for each row of several."""
+        if embeddings.shape[-1] != len(self.head.weight):
             raise SnootError("the model is damaged: its head does not fit its networks")
-        return self.head.probabilities(embedding)
+        return self.head.probabilities(embeddings)

@@ -12,10 +12,11 @@ import numpy as np
 from PIL import Image
 
 from snoot.models.cache import cache_folder
+from snoot.models.classifier import Part
 from snoot.models.cores import ordered_map
-from snoot.models.encoder import Encoder, Floats
+from snoot.models.encoder import Floats
 from snoot.photos.decoding import read_image
-from snoot.records.errors import PhotoError
+from snoot.records.errors import PhotoError, SnootError
 
 
 class View(NamedTuple):
@@ -37,36 +38,55 @@ def content_key(path: Path) -> bytes:
 
 
 def embed_files(
-    encoder: Encoder, paths: Iterable[Path], view: View = WHOLE
+    encoder: Part, paths: Iterable[Path], view: View = WHOLE
 ) -> Iterator[Floats | PhotoError]:
     """Each file's embedding, or why it has none, in order. An interrupted run keeps its work."""
-    variant = f"{encoder.fingerprint}/{view.name}"
+
+    def embed(path: Path, key: bytes) -> bytes:
+        image = view.change(read_image(path, encoder.side), int.from_bytes(key[:4]))
+        return encoder.embed(image).tobytes()
+
+    for found in remembered(f"{encoder.fingerprint}/{view.name}", embed, paths):
+        yield found if isinstance(found, PhotoError) else np.frombuffer(found.value, np.float32)
+
+
+class Remembered(NamedTuple):
+    key: bytes
+    value: bytes
+
+
+def remembered(
+    variant: str, compute: Callable[[Path, bytes], bytes], paths: Iterable[Path]
+) -> Iterator[Remembered | PhotoError]:
+    """`compute(path, content_key)` for each file, on every core, unless the cache has it."""
     lock = threading.Lock()
 
-    def embed(path: Path) -> Floats | PhotoError:
+    def find(path: Path) -> Remembered | PhotoError:
         try:
             key = content_key(path)
             with lock:
                 query = "SELECT vector FROM embeddings WHERE variant = ? AND content = ?"
                 row = database.execute(query, (variant, key)).fetchone()
             if row:
-                return np.frombuffer(row[0], np.float32)
-            image = view.change(read_image(path, encoder.side), int.from_bytes(key[:4]))
+                return Remembered(key, row[0])
+            value = compute(path, key)
         except PhotoError as error:
-            return error
-        vector = encoder.embed(image)
+            return PhotoError(str(error))  # Without the traceback, which holds the pixels.
         with lock:
             insert = "INSERT OR IGNORE INTO embeddings VALUES (?, ?, ?)"
-            database.execute(insert, (variant, key, vector.tobytes()))
-        return vector
+            database.execute(insert, (variant, key, value))
+        return Remembered(key, value)
 
-    with closing(_open_cache()) as database:
-        yield from ordered_map(embed, paths)
-
-
-def _open_cache() -> sqlite3.Connection:
-    cache_folder().mkdir(parents=True, exist_ok=True)
     path = cache_folder() / "embeddings.sqlite"
+    try:
+        with closing(_open_cache(path)) as database:
+            yield from ordered_map(find, paths)
+    except sqlite3.Error as error:
+        raise SnootError(f"{path}: {error}. It is only a cache, and safe to delete.") from error
+
+
+def _open_cache(path: Path) -> sqlite3.Connection:
+    path.parent.mkdir(parents=True, exist_ok=True)
     database = sqlite3.connect(path, timeout=60, isolation_level=None, check_same_thread=False)
     database.executescript(
         """PRAGMA journal_mode = WAL;

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import log_softmax
+from scipy.optimize import minimize, minimize_scalar
+from scipy.special import log_softmax, logsumexp
 
 from snoot.models.head import Floats, Head
 
@@ -39,3 +39,23 @@ def fit_head(
     fitted = fitted.reshape(inputs.shape[1], -1).astype(np.float32)
     weight = fitted[:-1] / spread[:, None]
     return Head(weight, fitted[-1] - mean @ weight)
+
+
+def best_sharpness(logits: Floats, labels: NDArray[np.intp], offset: Floats | float = 0) -> float:
+    """The factor on held-out logits that calibrates them, once `offset` is added to the product.
+
+    As in Platt scaling, the targets leave room for one more mistake than was seen, so that a few
+    photos that are all right do not make every answer certain.
+    """
+    count, classes = logits.shape
+    logits = logits - logits.mean(axis=1, keepdims=True)
+    doubt = classes / (classes - 1) / (count + 2)
+    expected = logits[np.arange(count), labels].mean() * (1 - doubt)
+
+    def loss(log_factor: float) -> float:
+        factor = float(np.exp(log_factor))
+        return float(logsumexp(factor * logits + offset, axis=1).mean() - factor * expected)
+
+    middle = -np.log(float(logits.std()) + 1e-6)
+    found = minimize_scalar(loss, bounds=(middle - 5, middle + 5), options={"xatol": 0.01})
+    return float(np.exp(found.x))

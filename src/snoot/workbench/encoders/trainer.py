@@ -1,0 +1,95 @@
+"""Choose encoders on folds of a sample, then fit and calibrate a head on all the photos."""
+
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from snoot.models.classifier import Classifier
+from snoot.models.encoder import Encoder
+from snoot.models.head import Floats
+from snoot.workbench.data.dataset import Example, labels_of
+from snoot.workbench.data.splits import deal_folds, even_sample
+from snoot.workbench.encoders.candidates import candidates_for, cost, parse_encoder
+from snoot.workbench.encoders.discriminant import FOLDS, STRENGTHS, Problem, Validated
+from snoot.workbench.job import Job, Trained, describe, features_of
+
+Team = tuple[Encoder, ...]
+"""Encoders whose embeddings stand side by side."""
+SAMPLE = 500
+SAMPLE_A_CLASS = 4
+LARGEST_SAMPLE = 1000
+LARGE_FOLDER = 4
+"""In samples."""
+USUAL_STRENGTH = 1.0
+
+
+def train_on_encoders(job: Job) -> Trained:
+    team, trials = (tuple(map(parse_encoder, job.recipe.encoders)), [])
+    if not team:
+        team, trials = _choose_team(job)
+    blocks = [features_of([encoder], job.train, job.watcher) for encoder in team]
+    problem = Problem(blocks, labels_of(job.train), len(job.classes))
+    del blocks
+    strengths = [job.recipe.strength] if job.recipe.strength else STRENGTHS
+    best = problem.validate(deal_folds(job.train, FOLDS, job.recipe.seed), strengths)
+    if best is None:
+        job.watcher.note(
+            "Too few photos for validation folds, so the accuracy is unknown and the probabilities"
+            " are rough. Add a second photo of each class."
+        )
+    strength = best.strength if best else job.recipe.strength or USUAL_STRENGTH
+    head = problem.fit(strength, best.sharpness if best else None)
+    job.watcher.note(f"Using {_name(team)}, with a regularisation of {strength:g}.")
+    training = {"encoders": list(map(describe, team)), "strength": strength, "candidates": trials}
+    return Trained(Classifier(job.classes, team, head, training), best and best.probabilities)
+
+
+def _choose_team(job: Job) -> tuple[Team, list[dict[str, Any]]]:
+    size = min(max(SAMPLE, SAMPLE_A_CLASS * len(job.classes)), LARGEST_SAMPLE)
+    sample = even_sample(job.train, size, SAMPLE_A_CLASS, job.recipe.seed)
+    candidates = candidates_for(job.train, len(job.train) >= LARGE_FOLDER * size)
+    teams: list[Team] = [(encoder,) for encoder in candidates]
+    teams += [(a, b) for a, b in combinations(candidates, 2) if a.network != b.network]
+    scores = _score_teams(teams, sample, job)
+    if not scores:
+        return max(teams, key=cost), []
+    best = min(scores.values(), key=lambda score: score.losses.mean())
+    close = [team for team, score in scores.items() if _is_within_noise(score, best)]
+    # A small folder's folds tell little apart, and its embeddings are already paid for.
+    chosen = (min if len(job.train) > 2 * size else max)(close, key=cost)
+    return chosen, [
+        {
+            "encoders": _name(team),
+            "photos": len(score.losses),
+            "accuracy": score.accuracy,
+            "loss": float(score.losses.mean()),
+            "chosen": team == chosen,
+        }
+        for team, score in scores.items()
+    ]
+
+
+def _score_teams(teams: list[Team], sample: Sequence[Example], job: Job) -> dict[Team, Validated]:
+    classes, labels = np.unique(labels_of(sample), return_inverse=True)
+    folds = deal_folds(sample, FOLDS, job.recipe.seed)
+    blocks: dict[Encoder, Floats] = {}
+    scores = {}
+    for team in teams:
+        blocks |= {e: features_of([e], sample, job.watcher) for e in team if e not in blocks}
+        problem = Problem([blocks[encoder] for encoder in team], labels, len(classes))
+        if (score := problem.validate(folds, STRENGTHS[1:-1])) is None:
+            return {}
+        scores[team] = score
+    return scores
+
+
+def _is_within_noise(score: Validated, best: Validated) -> bool:
+    """Whether its loss is within a standard error of the best's, photo by photo."""
+    gaps = score.losses - best.losses
+    return bool(gaps.mean() <= gaps.std() / len(gaps) ** 0.5)
+
+
+def _name(team: Team) -> str:
+    return " + ".join(map(describe, team))
