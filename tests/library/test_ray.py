@@ -42,6 +42,7 @@ def test_ray_gives_the_plain_records_though_a_worker_is_killed(run_snoot, start_
         assert {end.ip for link in sockets for end in (link.laddr, link.raddr) if end} <= LOOPBACK
     printed, messages = process.communicate()
     assert (printed, process.returncode) == ("", 1), messages
+    assert "worker died" in messages
     assert "no answer" not in messages
 
     plain = run_snoot("identify", "--fast", "many", "missing.jpg", "--format=json", status=1)

@@ -4,7 +4,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, redirect_stdout
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -59,13 +59,16 @@ class Output:
             options.refuse_existing(self.path, ", or --resume to carry on with it")
 
     def write(self, results: Iterable[Result], top: int) -> None:
+        # Ray prints its warnings, such as a worker's death, to standard output.
+        only_results = redirect_stdout(sys.stderr)
         if self.path and self.is_parquet:
             from snoot.outputs.parquet import write_parquet
 
-            write_parquet(results, self.path)
+            with only_results:
+                write_parquet(results, self.path)
             return
         form = options.chosen_format(self.form, self.path)
-        with options.results_stream(self.path, form, overwrite=True) as stream:
+        with options.results_stream(self.path, form, overwrite=True) as stream, only_results:
             write_records(results, form, stream, lambda result: result.to_rows(top))
             if self.path and form is Format.TABLE:  # The file will be read away from the terminal.
                 stream.write(f"\n{CAVEAT}\n")

@@ -1,6 +1,7 @@
 """Read and write the keywords in an XMP packet, and leave the rest of it alone."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import pikepdf
 from lxml import etree
@@ -12,9 +13,15 @@ LEDGER_VERSION = 1
 _LEDGER, _VERSION = "snoot:Ledger", "snoot:LedgerVersion"
 _ADDED, _FOUND = "added", "found"
 
-PdfMetadata.register_xml_namespace("http://ns.adobe.com/lightroom/1.0/", "lr")
-PdfMetadata.register_xml_namespace("http://www.digikam.org/ns/1.0/", "digiKam")
-PdfMetadata.register_xml_namespace("urn:snoot:keywords/", "snoot")
+_NAMESPACES = {
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "lr": "http://ns.adobe.com/lightroom/1.0/",
+    "digiKam": "http://www.digikam.org/ns/1.0/",
+    "snoot": "urn:snoot:keywords/",
+}
+for _prefix, _uri in _NAMESPACES.items():
+    PdfMetadata.register_xml_namespace(_uri, _prefix)
+    etree.register_namespace(_prefix, _uri)
 
 
 class XmpError(Exception):
@@ -36,16 +43,15 @@ class Packet:
     """pikepdf's XMP editor works on a PDF's metadata, so an empty PDF holds the packet."""
 
     def __init__(self, data: bytes) -> None:
-        self._holder = pikepdf.Pdf.new()
-        if data.strip():
-            self._holder.Root.Metadata = self._holder.make_stream(data)
+        self._holder, self._rdf = pikepdf.Pdf.new(), None
         try:
+            if data.strip():
+                self._rdf = _find_rdf(data)
+                self._holder.Root.Metadata = self._holder.make_stream(data)
             self._xmp = self._holder.open_metadata(
                 set_pikepdf_as_editor=False, update_docinfo=False, strict=True
             )
-            self.tags = Tags(
-                {field: self._entries(field, data) for field in FIELDS}, self._ledger()
-            )
+            self.tags = Tags({field: self._entries(field) for field in FIELDS}, self._ledger())
         except (SyntaxError, ValueError) as error:
             raise XmpError(f"its XMP cannot be parsed ({error})") from error
 
@@ -66,14 +72,15 @@ class Packet:
                     del xmp[name]
         return self._holder.Root.Metadata.read_bytes()
 
-    def _entries(self, field: str, data: bytes) -> list[str]:
+    def _entries(self, field: str) -> list[str]:
+        """In the file's order, by which stock agencies rank keywords, and which pikepdf drops."""
         value = self._xmp.get(field) or []
-        entries = [entry for entry in ([value] if isinstance(value, str) else value) if entry]
-        if isinstance(value, set):  # It has lost the order, by which stock agencies rank keywords.
-            root = etree.fromstring(data, etree.XMLParser(resolve_entities=False))
-            items = root.iterfind(f".//{{*}}{field.partition(':')[2]}/*/*")
-            order = {item.text: place for place, item in enumerate(items)}
-            entries.sort(key=order.__getitem__)
+        if isinstance(value, str):
+            return [value]
+        items = [] if self._rdf is None else self._rdf.iterfind(f"*/{field}/*/*", _NAMESPACES)
+        entries = [item.text for item in items if item.text]
+        if set(entries) != set(filter(None, value)):
+            raise XmpError(f"its {field} is laid out in a way that editing would damage")
         return entries
 
     def _ledger(self) -> frozenset[Mark]:
@@ -81,3 +88,12 @@ class Packet:
             raise XmpError("a newer snoot wrote its keywords; upgrade to change them")
         marks = (mark.split(":") for mark in (self._xmp.get(_LEDGER) or "").split())
         return frozenset(Mark(kind, digest, state == _ADDED) for kind, digest, state in marks)
+
+
+def _find_rdf(data: bytes) -> Any:
+    """Even when strict, some versions of pikepdf replace what is not XMP with an empty packet."""
+    root = etree.fromstring(data, etree.XMLParser(resolve_entities=False))
+    rdf = next(root.iter("{http://www.w3.org/1999/02/22-rdf-syntax-ns#}RDF"), None)
+    if rdf is None or root.getroottree().docinfo.doctype:
+        raise ValueError("it is XML of another kind")
+    return rdf

@@ -1,0 +1,143 @@
+"""Whole libraries: growth with size, large photos, resuming, and Ray.
+
+    python benchmarks/library.py [--photos 2000 20000] [--quick] [--only growth large ray]
+
+Every figure is from the `snoot identify` command, writing to a file. The default sizes take about
+ten minutes on two cores; --photos 200 2000 takes about three.
+"""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import cycle, islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import numpy as np
+import psutil
+from PIL import Image
+from web import cpu_name
+
+DATA = Path(os.environ.get("SNOOT_DATA", Path(__file__).parents[2] / "shared" / "data"))
+PER_FOLDER = 100
+TWELVE_MEGAPIXELS = (4032, 3024)
+Row = tuple[str, str, str]
+
+
+class Run(NamedTuple):
+    seconds: float
+    peak_bytes: int
+    output: Path
+
+
+def identify(folder: Path, *options: str, name: str = "out") -> Run:
+    output = folder.with_name(f"{folder.name}-{name}.jsonl")
+    command = [sys.executable, "-m", "snoot", "identify", folder, "-o", output, *options]
+    start, peak = time.perf_counter(), 0
+    process = psutil.Popen(command, stderr=subprocess.DEVNULL)
+    while process.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, process.memory_info().rss)
+        time.sleep(0.02)
+    if process.returncode:
+        sys.exit(f"failed with status {process.returncode}: {' '.join(map(str, command))}")
+    return Run(time.perf_counter() - start, peak, output)
+
+
+def library(folder: Path, photos: list[Path], count: int) -> Path:
+    """The same photos over and over, so that libraries of any size are equally hard."""
+    for number, photo in enumerate(islice(cycle(photos), count)):
+        album = folder / f"{number // PER_FOLDER:04}"
+        album.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(photo, album / f"{number:06}{photo.suffix}")
+    return folder
+
+
+def growth(scratch: Path, photos: list[Path], few: int, many: int) -> Iterator[Row]:
+    options = ("--fast", "--resume")
+    small = identify(library(scratch / "few", photos, few), *options)
+    large = identify(library(scratch / "many", photos, many), *options)
+    again = identify(scratch / "many", *options)
+    each = [1000 * small.seconds / few, 1000 * large.seconds / many]
+    peaks = [small.peak_bytes / 1e6, large.peak_bytes / 1e6]
+    for measure, (first, second), unit in (("time a photo", each, "ms"), ("memory", peaks, "MB")):
+        result = f"{first:.1f} and {second:.1f} {unit}: {second / first - 1:+.1%}"
+        yield f"{measure}, {few:,} and {many:,} photos, `--fast`", result, "within 10%"
+    result = f"{again.seconds:.1f} s of {large.seconds:.0f} s: {again.seconds / large.seconds:.1%}"
+    yield f"resuming a finished run of {many:,}", result, "under 2%"
+
+
+def large_photos(scratch: Path, photos: list[Path], count: int) -> Iterator[Row]:
+    photos = photos[:: max(1, len(photos) // min(count, 10))]
+    # Grain brings an enlarged photo to the file size, and so the decoding time, of a phone's.
+    grain = np.random.default_rng(0).integers(-6, 7, (*TWELVE_MEGAPIXELS[::-1], 1), np.int16)
+    enlarged = [scratch / f"{number}.jpg" for number in range(len(photos))]
+    for photo, path in zip(photos, enlarged, strict=True):
+        pixels = np.asarray(Image.open(photo).convert("RGB").resize(TWELVE_MEGAPIXELS)) + grain
+        Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(path, quality=92)
+    megabytes = sum(path.stat().st_size for path in enlarged) / len(enlarged) / 1e6
+    iphone = [DATA / "formats/pillow_heif/heif_other/pug.heic"]
+    kinds = {
+        "small": (photos, count),
+        "jpeg": (enlarged, count),
+        "heic": (iphone, max(count // 5, 2)),
+        "one": (photos, 1),
+    }
+    folders = {kind: library(scratch / kind, *contents) for kind, contents in kinds.items()}
+    for mode, options in (("default", ()), ("`--fast`", ("--fast",))):
+        times = {kind: identify(path, *options, "--overwrite")[0] for kind, path in folders.items()}
+        start_up = times.pop("one")
+        rates = {kind: (kinds[kind][1] - 1) / (took - start_up) for kind, took in times.items()}
+        for kind, name, target in (
+            ("jpeg", f"JPEG of {megabytes:.1f} MB", "50% or more"),
+            ("heic", "iPhone HEIC", ""),
+        ):
+            result = f"{rates[kind]:.1f} and {rates['small']:.1f} a second"
+            share = rates[kind] / rates["small"]
+            yield f"12-megapixel {name} and small, {mode}", f"{result}: {share:.0%}", target
+
+
+def ray(scratch: Path, photos: list[Path], count: int) -> Iterator[Row]:
+    folders = [library(scratch / f"ray{size}", photos, size) for size in (count, 8)]
+    plain, plain_start = (identify(folder) for folder in folders)
+    on_ray, ray_start = (identify(folder, "--ray", "local", name="ray") for folder in folders)
+    same = plain.output.read_bytes() == on_ray.output.read_bytes()
+    yield f"Ray's {count:,} records equal the plain run's", "yes" if same else "NO", "yes"
+    result = f"{count / on_ray.seconds:.1f} and {count / plain.seconds:.1f} a second"
+    yield "Ray and plain, whole run", f"{result}: {plain.seconds / on_ray.seconds:.0%}", "80%"
+    share = (plain.seconds - plain_start.seconds) / (on_ray.seconds - ray_start.seconds)
+    yield f"the same, less start-up (Ray's is {ray_start.seconds:.0f} s)", f"{share:.0%}", "80%"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--photos", type=int, nargs=2, default=(2000, 20000), metavar="COUNT")
+    parser.add_argument("--large", type=int, default=150, help="12-megapixel JPEGs")
+    parser.add_argument("--ray-photos", type=int, help="default: the first of --photos")
+    parser.add_argument("--only", nargs="+", choices=("growth", "large", "ray"))
+    parser.add_argument("--quick", action="store_true", help="only check that it runs")
+    options = parser.parse_args()
+    few, many = (20, 40) if options.quick else options.photos
+    photos = sorted((DATA / "breeds/pets").glob("*/*"))[:PER_FOLDER]
+    print(f"{cpu_name()}, {os.cpu_count()} cores\n\n| measure | result | target |\n|---|---|---|")
+    with TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        identify(library(scratch / "warm", photos, 1))  # Downloads and builds are not measured.
+        parts = {
+            "growth": growth(scratch, photos, few, many),
+            "large": large_photos(scratch, photos, 10 if options.quick else options.large),
+            "ray": ray(scratch, photos, options.ray_photos or few),
+        }
+        for part in options.only or parts:
+            for row in parts[part]:
+                print(f"| {' | '.join(row)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
