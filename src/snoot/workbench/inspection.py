@@ -143,8 +143,7 @@ class Inspection(Findings):
         }
         if self.suspects is not None:
             sections["Likely wrong labels"] = [
-                f"{each.example.name} looks like {each.likelier} ({each.probability:.0%})"
-                for each in self.suspects
+                f"{each.example.name} looks like {each.likelier}" for each in self.suspects
             ]
         lines = self.overview()
         for title, items in sections.items():

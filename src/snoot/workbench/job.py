@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
@@ -24,6 +24,14 @@ class Job:
     valid: Sequence[Example]
     """May be empty. A trainer never sees the test photos."""
     watcher: Watcher
+
+
+class Layer(TypedDict):
+    name: str
+    kind: str
+    output: list[int]
+    parameters: int
+    trained: int
 
 
 class Trained(NamedTuple):

@@ -9,6 +9,12 @@ from snoot.records.errors import SnootError
 from snoot.workbench.data.dataset import Example
 
 FULL_SIDE = 224
+PARAMETERS = {
+    "convnext-tiny": 27_820_128,
+    "dinov2-small": 22_056_192,
+    "siglip2-base": 92_884_224,
+    "dinov2-base": 86_579_712,
+}
 # Each network's time for a photo at 224 px, against the quickest's.
 _COSTS = {"convnext-tiny": 1.0, "dinov2-small": 1.1, "siglip2-base": 3.0, "dinov2-base": 3.2}
 # By the typical photo's side: the largest that the row is for, and its candidates. The first is

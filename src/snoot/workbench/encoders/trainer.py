@@ -8,12 +8,12 @@ import numpy as np
 
 from snoot.models.classifier import Classifier
 from snoot.models.encoder import Encoder
-from snoot.models.head import Floats
+from snoot.models.head import Floats, Head
 from snoot.workbench.data.dataset import Example, labels_of
 from snoot.workbench.data.splits import deal_folds, even_sample
-from snoot.workbench.encoders.candidates import candidates_for, cost, parse_encoder
+from snoot.workbench.encoders.candidates import PARAMETERS, candidates_for, cost, parse_encoder
 from snoot.workbench.encoders.discriminant import FOLDS, STRENGTHS, Problem, Validated
-from snoot.workbench.job import Job, Trained, describe, features_of
+from snoot.workbench.job import Job, Layer, Trained, describe, features_of
 
 Team = tuple[Encoder, ...]
 """Encoders whose embeddings stand side by side."""
@@ -31,6 +31,7 @@ def train_on_encoders(job: Job) -> Trained:
         team, trials = _choose_team(job)
     blocks = [features_of([encoder], job.train, job.watcher) for encoder in team]
     problem = Problem(blocks, labels_of(job.train), len(job.classes))
+    widths = [block.shape[1] for block in blocks]
     del blocks
     strengths = [job.recipe.strength] if job.recipe.strength else STRENGTHS
     best = problem.validate(deal_folds(job.train, FOLDS, job.recipe.seed), strengths)
@@ -42,7 +43,12 @@ def train_on_encoders(job: Job) -> Trained:
     strength = best.strength if best else job.recipe.strength or USUAL_STRENGTH
     head = problem.fit(strength, best.sharpness if best else None)
     job.watcher.note(f"Using {_name(team)}, with a regularisation of {strength:g}.")
-    training = {"encoders": list(map(describe, team)), "strength": strength, "candidates": trials}
+    training: dict[str, Any] = {
+        "encoders": list(map(describe, team)),
+        "strength": strength,
+        "candidates": trials,
+    }
+    training["layers"] = _layers(team, widths, head)
     return Trained(Classifier(job.classes, team, head, training), best and best.probabilities)
 
 
@@ -93,3 +99,15 @@ def _is_within_noise(score: Validated, best: Validated) -> bool:
 
 def _name(team: Team) -> str:
     return " + ".join(map(describe, team))
+
+
+def _layers(team: Team, widths: list[int], head: Head) -> list[Layer]:
+    layers = []
+    for encoder, width in zip(team, widths, strict=True):
+        name, count = describe(encoder), PARAMETERS[encoder.network.name]
+        layers.append(Layer(name=name, kind="frozen", output=[width], parameters=count, trained=0))
+    count, output = head.weight.size + head.bias.size, [head.bias.size]
+    return [
+        *layers,
+        Layer(name="head", kind="Linear", output=output, parameters=count, trained=count),
+    ]

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from snoot.records.errors import SnootError
+from snoot.workbench.job import Layer
 from snoot.workbench.recipe import Recipe, resolve
 
 Shape = tuple[int, int, int]
@@ -98,9 +99,9 @@ def small_cnn(
     return nn.Sequential(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Dropout(dropout))
 
 
-def summarise(network: nn.Module, shape: Shape) -> list[dict[str, Any]]:
+def summarise(network: nn.Module, shape: Shape) -> list[Layer]:
     """Each layer's name, kind, output shape and parameters, in the order that they run."""
-    rows: dict[str, dict[str, Any]] = {}
+    rows: dict[str, Layer] = {}
 
     def record(name: str, layer: nn.Module, _: Any, output: Any) -> None:
         own = list(layer.parameters(recurse=False))
