@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -184,7 +185,7 @@ def test_which_sidecars(photo, present, short_names, expected):
 def test_files_that_cannot_take_keywords_are_left_alone(photo, sidecar):
     tag(photo, dog("Pug"))
     ours = sidecar.read_bytes()
-    newer = ours.replace(b">1</snoot:", b">2</snoot:")
+    newer = re.sub(rb'(LedgerVersion[^1]*[>"])1', rb"\g<1>2", ours)
     for content, cause in {b"<html/>": "parsed", ours[:300]: "parsed", newer: "newer"}.items():
         sidecar.write_bytes(content)
         assert cause in tag(photo)[0].problem

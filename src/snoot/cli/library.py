@@ -204,6 +204,6 @@ class _Report:
             yield f"Left out {counting(survey.dropped, 'earlier photo')}, since removed or changed."
         if survey.actions:
             done = ", ".join(f"{counting(n, 'file')} {verb}" for verb, n in self._changes.items())
-            yield f"{'Dry run, nothing written: ' * self._dry_run}{done or 'No file to change'}."
+            yield f"{'Without --dry-run: ' * self._dry_run}{done or 'No file to change'}."
         if self._named_breeds:
             yield CAVEAT

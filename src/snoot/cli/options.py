@@ -1,4 +1,4 @@
-"""The options that every command with results takes."""
+"""The options that several commands take."""
 
 import io
 import sys
@@ -20,6 +20,15 @@ OutputOption = Annotated[
     Path | None, typer.Option("--output", "-o", help="Write results to this file.", metavar="FILE")
 ]
 OverwriteOption = Annotated[bool, typer.Option("--overwrite", help="Replace an existing output.")]
+
+TopOption = Annotated[int, typer.Option(min=1, max=1000, help="Breeds to give for each subject.")]
+BreedsOption = Annotated[
+    Path | None, typer.Option(help="Choose only among the breeds in this list.", metavar="FILE")
+]
+FastOption = Annotated[bool, typer.Option("--fast", help="Trade accuracy for speed.")]
+ModelOption = Annotated[
+    Path | None, typer.Option("--model", help="Name breeds with a model from `snoot train`.")
+]
 
 
 def chosen_format(form: Format | None, output: Path | None) -> Format:

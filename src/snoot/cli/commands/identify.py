@@ -33,7 +33,7 @@ def identify(
         list[str] | None,
         typer.Argument(
             help="Photos, or folders to search. '-' reads paths from standard input.",
-            metavar="PATH...",
+            metavar="PATH",
         ),
     ] = None,
     files_from: Annotated[
@@ -45,12 +45,10 @@ def identify(
     resume: Annotated[
         bool, _flag("--resume", "Finish or update --output, reading only new and changed photos.")
     ] = False,
-    top: Annotated[int, typer.Option(min=1, max=1000, help="Breeds to give for each subject.")] = 3,
-    breeds: Annotated[Path | None, _path("FILE", "Choose among the breeds in this list.")] = None,
-    fast: Annotated[bool, _flag("--fast", "Trade accuracy for speed.")] = False,
-    model: Annotated[
-        Path | None, _path("MODEL", "Name breeds with a model from `snoot train`.")
-    ] = None,
+    top: options.TopOption = 3,
+    breeds: options.BreedsOption = None,
+    fast: options.FastOption = False,
+    model: options.ModelOption = None,
     gallery: Annotated[Path | None, _path("FILE", "Name the dogs that this gallery holds.")] = None,
     annotate: Annotated[Path | None, _path("DIR", "Write copies with boxes and labels.")] = None,
     sort_into: Annotated[
