@@ -47,7 +47,7 @@ def reading(text: str, order: DateOrder) -> date | None:
         return SPREADSHEET_EPOCH + timedelta(int(text[:5]))
     if re.match(r"\d{4}", text):
         order = DateOrder.YMD
-    text = re.sub(r"(?<=\d)\. ?(?=\d\d?\. ?\d)|(?<=\.\d)\. |(?<=\.\d\d)\. ", ".", text)
+    text = re.sub(r"^(\d+)\. ?(\d+)\. ?(\d+)\.?", r"\1/\2/\3", text)
     first = {"dayfirst": order is DateOrder.DMY, "yearfirst": order is DateOrder.YMD}
     try:
         # The parser fills a missing part from its default, so two defaults show that one is.

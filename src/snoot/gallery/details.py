@@ -83,7 +83,7 @@ _PARSERS: dict[str, Callable[[str], str]] = {
 
 def _tidy(field: str, value: object) -> str:
     # A folder's name may hold stray bytes, which SQLite refuses.
-    text = "" if value is None else str(value).encode(errors="replace").decode()
+    text = "" if value is None else str(value).encode(errors="replace").decode().replace("\0", "")
     longest = LONGEST_NOTES if field == "notes" else LONGEST_TEXT
     if len(text) > longest:
         raise SnootError(f"the {field} is longer than the limit of {longest:,} characters")

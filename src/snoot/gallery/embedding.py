@@ -1,25 +1,27 @@
 """The vector that tells one dog from another."""
 
-import numpy as np
+import hashlib
+from functools import cached_property
+
 from PIL import Image
 
+from snoot.gallery.features import ENCODERS, joined
+from snoot.gallery.projection import DISCOUNT, shipped_checksum, shipped_projection
 from snoot.models.cache import ensure_graph
-from snoot.models.encoder import Encoder, Floats
-
-DIMENSIONS = 768
+from snoot.models.encoder import Floats
 
 
 class Embedder:
-    def __init__(self) -> None:
-        self.encoder = Encoder("convnext-tiny")
-
-    @property
+    @cached_property
     def fingerprint(self) -> str:
-        return self.encoder.fingerprint
+        """Vectors can be compared only where this is the same."""
+        parts = (*(encoder.fingerprint for encoder in ENCODERS), shipped_checksum(), DISCOUNT)
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
 
     def prepare(self) -> None:
-        ensure_graph(self.encoder.network)
+        for encoder in ENCODERS:
+            ensure_graph(encoder.network)
 
     def embed(self, image: Image.Image) -> Floats:
-        vector = self.encoder.embed(image)
-        return vector / np.linalg.norm(vector)
+        features = joined(*(encoder.embed(image) for encoder in ENCODERS))
+        return shipped_projection().vector(features)

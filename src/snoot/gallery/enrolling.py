@@ -14,6 +14,7 @@ import numpy as np
 
 from snoot.gallery.database import Database
 from snoot.gallery.dogs import get_dog, insert_dog, select_dogs, update_dog
+from snoot.gallery.index import cosines
 from snoot.gallery.offers import Named, Offer, named
 from snoot.gallery.records import Dog, Enrolment, Filed
 from snoot.gallery.sightings import Sighting, Spotter, digest
@@ -22,7 +23,7 @@ from snoot.models.cores import ordered_map
 from snoot.records.errors import PhotoError
 
 # Of several dogs in a photo, one stands out by this much similarity, or this many times the area.
-CLEAR_LEAD = 0.1
+CLEAR_LEAD = 0.15
 CLEARLY_LARGER = 3
 
 
@@ -182,7 +183,7 @@ class _Filing:
             return sightings[which - 1] if 0 < which <= len(sightings) else None
         own = vectors_of(self.sql, self.embedder, self.dog_id)
         if len(own):
-            likeness = np.array([(own @ sighting.vector).max() for sighting in sightings])
+            likeness = np.array([cosines(own, sighting.vector).max() for sighting in sightings])
             second, best = np.sort(likeness)[-2:]
             return sightings[int(likeness.argmax())] if best - second >= CLEAR_LEAD else None
         largest, next_largest = (sighting.subject.box for sighting in sightings[:2])

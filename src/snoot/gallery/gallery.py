@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -94,7 +95,8 @@ class Gallery:
             ids = {ranked.dog for ranking in rankings for ranked in ranking}
             dogs = {dog.id: dog for i in ids for dog in select_dogs(sql, "dogs.id = ?", i)}
         # One enrolled dog cannot be two of the dogs in a photo.
-        best = {r.dog: r for r in sorted(sum(rankings, []), key=lambda r: (r.likely, r.score))}  # noqa: RUF017
+        by_merit = sorted(chain(*rankings), key=lambda r: (r.likely, r.score))
+        best = {ranked.dog: ranked for ranked in by_merit}
         sought = []
         for sighting, ranking in zip(sightings, rankings, strict=True):
             box = sighting.subject.box
@@ -120,8 +122,8 @@ class Gallery:
         if not sightings:
             raise SnootError(f"{named(photo).file}: no dog found to search by")
         among = np.array(list(dogs), np.int64)
-        ranking = self.index().rank(sightings[0].vector, top or len(dogs), among)
-        return [Hit(dogs[ranked.dog], ranked.score) for ranked in ranking]
+        ranking = self.index().lookalikes(sightings[0].vector, among, top or len(dogs))
+        return [Hit(dogs[dog], likeness) for dog, likeness in ranking]
 
     def index(self) -> Index:
         """The embeddings in memory, loaded again once the file has changed."""

@@ -112,7 +112,7 @@ class Dog:
 class Match:
     dog: Dog
     score: float
-    """Similarity, at most 1. It is no probability."""
+    """1 for the same photo, and about 0 for another dog of the same look. No probability."""
     likely: bool
     box: Box | None
     """Which dog of the query this is a match for; None for the whole photo."""

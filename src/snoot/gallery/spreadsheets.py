@@ -14,6 +14,7 @@ from snoot.gallery.offers import Offer
 from snoot.photos.finding import PhotoFinder
 from snoot.photos.formats import is_photo
 from snoot.records.errors import SnootError
+from snoot.records.names import name_key
 from snoot.tables.sheets import read_sheet
 
 SHEET_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xls", ".ods", ".numbers"}
@@ -29,7 +30,7 @@ COLUMNS = {
     "breed": ["primary breed", "breeds"],
     "photos": ["photo", "folder", "image", "images", "picture", "pictures", "file", "filename"],
 }
-_NO_VALUE = {"-", "?", "n/a", "#n/a", "na", "unknown", "null", "none"}
+_NO_VALUE = {"", "na", "unknown", "null", "none"}
 
 
 def read_offers(
@@ -41,7 +42,7 @@ def read_offers(
     """Raises SnootError, with the line, at the first row that cannot be understood."""
     rows = read_sheet(sheet, COLUMNS, optional=COLUMNS)
     if not any(row["name"] or row["number"] for row in rows):
-        raise SnootError(f"{sheet}: found no dogs; it needs a column headed 'name' or 'number'")
+        raise SnootError(f"{sheet}: found no dogs; list them under 'name' or 'number'")
     orders = [date_order] if date_order else fitting_orders(row["date"] for row in rows)
     shelf = _Shelf(photo_folder or sheet.parent)
     namesakes = Counter(row["name"].casefold() for row in rows)
@@ -51,7 +52,7 @@ def read_offers(
             cells = {
                 column: text
                 for column, text in row.cells.items()
-                if column in ("name", "notes") or text.casefold() not in _NO_VALUE
+                if column in ("name", "notes") or name_key(text) not in _NO_VALUE
             }
             details = shared.updated(Details.parse(cells, orders))
             if not details.label:

@@ -5,8 +5,8 @@ from sqlite3 import Connection
 import numpy as np
 
 from snoot.gallery.database import Database
-from snoot.gallery.embedding import DIMENSIONS
 from snoot.gallery.index import Index
+from snoot.gallery.projection import DIMENSIONS, shipped_projection
 from snoot.gallery.sightings import Spotter
 from snoot.models.cores import ordered_map
 from snoot.models.encoder import Floats
@@ -26,7 +26,7 @@ def store_vector(sql: Connection, embedder: str, photo: int, vector: Floats) -> 
 
 def _matrix(rows: list[tuple[int, int, bytes]]) -> Floats:
     stored = np.frombuffer(b"".join(row[2] for row in rows), STORED)
-    return stored.reshape(-1, DIMENSIONS).astype(np.float32)
+    return stored.reshape(-1, DIMENSIONS + 1).astype(np.float32)
 
 
 def vectors_of(sql: Connection, embedder: str, dog: int | None) -> Floats:
@@ -36,7 +36,7 @@ def vectors_of(sql: Connection, embedder: str, dog: int | None) -> Floats:
 def load_index(sql: Connection, embedder: str) -> Index:
     rows = sql.execute(f"{_ROWS} ORDER BY dog, id", (embedder,)).fetchall()
     dogs, photos = (np.array([row[column] for row in rows], np.int64) for column in (0, 1))
-    return Index(dogs, photos, _matrix(rows))
+    return Index(dogs, photos, _matrix(rows), shipped_projection().bar)
 
 
 def count_stale(sql: Connection, embedder: str) -> int:
