@@ -5,6 +5,7 @@ from pathlib import Path
 
 from snoot.batch.survey import PhotoIdentifier
 from snoot.identification.identifier import Identifier
+from snoot.records.errors import SnootError
 from snoot.records.results import Result
 
 
@@ -17,15 +18,23 @@ class Settings:
     breeds: Path | None
     model: Path | None
     gallery: Path | None
+    pipeline: str | None = None
 
     def identifier(self) -> PhotoIdentifier:
+        if self.pipeline:
+            from snoot.baselines.pipelines import Pipeline
+
+            if self.fast or self.gallery:
+                raise SnootError("a published pipeline takes neither --fast nor --gallery")
+            return Pipeline(self.pipeline, model=self.model, top=self.top, breeds=self.breeds)
         plain = Identifier(top=self.top, fast=self.fast, breeds=self.breeds, model=self.model)
         return _WithNames(plain, self.gallery) if self.gallery else plain
 
     def for_workers(self) -> "Settings":
         """A worker has another working folder."""
-        paths = (path and path.absolute() for path in (self.breeds, self.model, self.gallery))
-        return Settings(self.top, self.fast, *paths)
+        paths = (self.breeds, self.model, self.gallery)
+        breeds, model, gallery = (path and path.absolute() for path in paths)
+        return Settings(self.top, self.fast, breeds, model, gallery, self.pipeline)
 
 
 class _WithNames:

@@ -51,6 +51,8 @@ class Tags:
 
 def breed_label(dog: Subject, min_probability: float | None) -> str | None:
     """The breed where it can be stated, or else the type."""
+    if not dog.breeds:
+        return None
     first = dog.breeds[0]
     if dog.sure or (min_probability is not None and first.probability >= min_probability):
         return first.name

@@ -67,6 +67,8 @@ class Subject:
 
     @property
     def sentence(self) -> str:
+        if not self.breeds:  # Some of the published pipelines name none.
+            return with_article(self.label)
         first = self.breeds[0]
         if self.kind == "human":
             return f"a person, whose dog double would be {with_article(first.name)}"
@@ -80,6 +82,8 @@ class Subject:
     @property
     def label(self) -> str:
         """A few words, to go on a picture."""
+        if not self.breeds:
+            return "person" if self.kind == "human" else "dog"
         first = self.breeds[0]
         if self.kind == "human":
             return f"person (dog double: {first.name})"

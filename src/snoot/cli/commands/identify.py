@@ -49,6 +49,9 @@ def identify(
     breeds: options.BreedsOption = None,
     fast: options.FastOption = False,
     model: options.ModelOption = None,
+    pipeline: Annotated[
+        str | None, _path("NAME", "Run a published pipeline instead: a, b, haar, hog or imagenet.")
+    ] = None,
     gallery: Annotated[Path | None, _path("FILE", "Name the dogs that this gallery holds.")] = None,
     annotate: Annotated[Path | None, _path("DIR", "Write copies with boxes and labels.")] = None,
     sort_into: Annotated[
@@ -94,7 +97,7 @@ def identify(
     )
     library.identify_library(
         library.gather_paths(paths or [], files_from),
-        Settings(top, fast, breeds, model, gallery),
+        Settings(top, fast, breeds, model, gallery, pipeline),
         library.Output(output, form, overwrite, resume),
         actions,
         dry_run,
