@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.cluster import AgglomerativeClustering
 
 from snoot.gallery.features import ENCODERS, joined, unit
-from snoot.gallery.index import cosines, scores
+from snoot.gallery.index import evidence
 from snoot.gallery.projection import DIMENSIONS, SHIPPED, Projection
 from snoot.models.encoder import Encoder
 from snoot.photos.finding import PhotoFinder
@@ -31,8 +32,10 @@ PHOTOS_A_BREED = 6
 # Aligned faces never show a profile or a body. Photos of one breed do, so their variation joins in.
 BREED_SHARE = 0.3
 SHRINKAGE = 1.0
+# A look that was one dog's alone would hide that very dog from a gallery.
+DOGS_A_LOOK = 3
 STRANGER_RATE = 0.05
-# The gallery sizes at which the folds hold enough pairs to show the score that strangers reach.
+# The gallery sizes at which the folds hold enough pairs to show the evidence that strangers reach.
 MEASURED_SIZES = (25, 50, 100, 200, 400)
 
 
@@ -95,25 +98,27 @@ def fit(views: Sequence[Labelled], breeds: Labelled) -> Projection:
     total = sum(moments((source.features - centre) @ whiten) for source in (faces, breeds))
     weight = whiten @ np.linalg.eigh(total)[1][:, -DIMENSIONS:]
 
-    looks = [
-        Labelled(unit((source.features - centre) @ weight), source.labels).means()[0]
+    dog_means, breed_means = (
+        unit(Labelled(unit((source.features - centre) @ weight), source.labels).means()[0])
         for source in (views[0], breeds)
-    ]
-    return Projection(centre, weight, unit(np.concatenate(looks)), bar=np.empty(0))
+    )
+    groups = AgglomerativeClustering(len(dog_means) // DOGS_A_LOOK).fit_predict(dog_means)
+    looks = np.concatenate([unit(Labelled(dog_means, groups).means()[0]), breed_means])
+    return Projection(centre, weight, looks, bar=np.empty(0))
 
 
 def projected(projection: Projection, source: Labelled) -> Labelled:
     return Labelled(np.array([projection.vector(row) for row in source.features]), source.labels)
 
 
-def pair_scores(photos: Labelled, same_label: bool) -> np.ndarray:
+def pair_evidence(photos: Labelled, same_label: bool) -> np.ndarray:
     vectors = photos.features
-    table = np.array([scores(vectors, query, cosines(vectors, query)) for query in vectors])
+    table = np.array([evidence(vectors, query) for query in vectors])
     return table[np.triu((photos.labels[:, None] == photos.labels) == same_label, 1)]
 
 
 def fit_bar(strangers: np.ndarray, breed_mates: np.ndarray) -> np.ndarray:
-    """Fit an exponential tail to strangers' scores, and find where breed mates' scores meet it."""
+    """Fit an exponential tail to strangers' evidence, and find where breed mates' meets it."""
     reached = np.quantile(strangers, [1 - STRANGER_RATE / size for size in MEASURED_SIZES])
     growth, base = np.polyfit(np.log(MEASURED_SIZES), reached, 1)
     lookalike_worth = np.exp((np.quantile(breed_mates, 1 - STRANGER_RATE) - base) / growth)
@@ -142,12 +147,12 @@ def rebuild(data: Path) -> None:
         held_out = views[0].labels % FOLDS == fold
         projection = fit([view.where(~held_out) for view in views], breeds)
         folds.append([projected(projection, view.where(held_out)) for view in views])
-        strangers.append(pair_scores(folds[-1][0], same_label=False))
-        breed_mates.append(pair_scores(projected(projection, pets), same_label=True))
+        strangers.append(pair_evidence(folds[-1][0], same_label=False))
+        breed_mates.append(pair_evidence(projected(projection, pets), same_label=True))
     bar = fit_bar(np.concatenate(strangers), np.concatenate(breed_mates))
     replace(fit(views, breeds), bar=bar).save(SHIPPED)
 
-    print(f"Folds of 50 training dogs; the bar is {bar.round(3)}")
+    print(f"Folds of 50 training dogs; the bar is {[round(n, 3) for n in bar.tolist()]}")
     print_trials({name: list(fold_trials(folds, n, bar)) for n, name in enumerate(changes)})
 
 

@@ -1,7 +1,7 @@
 """Read and write the rows of dogs, inside a transaction."""
 
 import json
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
 from itertools import groupby
@@ -35,7 +35,7 @@ def select_dogs(sql: Connection, where: str = "1", *values: object) -> list[Dog]
 
 def _pooled(answers: Sequence[Mapping[str, float]]) -> tuple[Guess, ...]:
     """The mean, since a product would count one dog's look-alike photos as separate evidence."""
-    total: dict[str, float] = Counter()  # type: ignore[assignment]
+    total: dict[str, float] = defaultdict(float)
     for answer in answers:
         for breed, probability in answer.items():
             total[breed] += probability

@@ -122,8 +122,8 @@ class Gallery:
         if not sightings:
             raise SnootError(f"{named(photo).file}: no dog found to search by")
         among = np.array(list(dogs), np.int64)
-        ranking = self.index().lookalikes(sightings[0].vector, among, top or len(dogs))
-        return [Hit(dogs[dog], likeness) for dog, likeness in ranking]
+        ranking = self.index().rank(sightings[0].vector, top or len(dogs), among)
+        return [Hit(dogs[ranked.dog], ranked.score) for ranked in ranking]
 
     def index(self) -> Index:
         """The embeddings in memory, loaded again once the file has changed."""

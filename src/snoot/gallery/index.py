@@ -26,14 +26,14 @@ def cosines(vectors: Floats, query: Floats) -> Floats:
     return np.asarray(np.einsum("pd,d->p", vectors[:, :-1], query[:-1]))
 
 
-def scores(vectors: Floats, query: Floats, likeness: Floats) -> Floats:
-    """The `likeness` beyond what a common look explains: any two Samoyeds have a high cosine."""
+def evidence(vectors: Floats, query: Floats) -> Floats:
+    """The likeness beyond what a common look explains: any two Samoyeds have a high cosine."""
     common = (vectors[:, -1] + query[-1]) / 2
-    return np.asarray(np.clip((likeness - common) / (1 - common), -1, 1))
+    return np.asarray((cosines(vectors, query) - common) / (1 - common))
 
 
-def likely_score(bar: Floats, photos: int, lookalikes: int) -> float:
-    """The score that at most 1 stranger in 20 reaches by chance.
+def likely_bar(bar: Floats, photos: int, lookalikes: int) -> float:
+    """The evidence that at most 1 stranger in 20 reaches by chance.
 
     Each enrolled photo is another chance, and one that looks like the query is worth many.
     """
@@ -50,31 +50,22 @@ class Index:
         self._stops = np.append(self._starts[1:], len(dogs))
         self._photos, self._vectors, self._bar = photos, vectors, bar
 
-    def rank(self, query: Floats, top: int) -> list[Ranked]:
-        """The `top` dogs that the query may show, each scored by its best photo."""
+    def rank(self, query: Floats, top: int, among: Ids | None = None) -> list[Ranked]:
+        """The `top` dogs, of all or of those `among`, each scored by its best photo's cosine."""
         likeness = cosines(self._vectors, query)
-        by_photo = scores(self._vectors, query, likeness)
-        by_dog = np.maximum.reduceat(by_photo, self._starts)
-        needed = likely_score(self._bar, len(likeness), int((likeness >= LOOKALIKE_COSINE).sum()))
-        ranked = []
-        for place in _best(by_dog, top):
-            start, stop = self._starts[place], self._stops[place]
-            photo = int(self._photos[start + by_photo[start:stop].argmax()])
-            score = float(by_dog[place])
-            ranked.append(Ranked(int(self._dogs[place]), photo, round(score, 3), score >= needed))
+        by_dog = np.maximum.reduceat(likeness, self._starts)
+        places = np.arange(len(by_dog))
+        if among is not None:
+            places = places[np.isin(self._dogs, among)]
+        if top < len(places):
+            places = places[by_dog[places] >= np.partition(by_dog[places], -top)[-top]]
+        needed = likely_bar(self._bar, len(likeness), int((likeness >= LOOKALIKE_COSINE).sum()))
+        ranked, likely = [], True
+        for place in places[np.argsort(-by_dog[places], kind="stable")[:top]]:
+            own = slice(self._starts[place], self._stops[place])
+            photo = int(self._photos[own][likeness[own].argmax()])
+            # A dog is never likely below one that is not.
+            likely = likely and bool(evidence(self._vectors[own], query).max() >= needed)
+            score = round(float(by_dog[place]), 3)
+            ranked.append(Ranked(int(self._dogs[place]), photo, score, likely))
         return ranked
-
-    def lookalikes(self, query: Floats, among: Ids, top: int) -> list[tuple[int, float]]:
-        """Dogs by plain cosine, since for an adopter a shared breed is part of the likeness."""
-        allowed = np.isin(self._dogs, among)
-        by_dog = np.maximum.reduceat(cosines(self._vectors, query), self._starts)[allowed]
-        dogs = self._dogs[allowed]
-        return [(int(dogs[n]), round(float(by_dog[n]), 3)) for n in _best(by_dog, top)]
-
-
-def _best(values: Floats, top: int) -> NDArray[np.intp]:
-    """The places of the largest, in order, without sorting them all."""
-    places = np.arange(len(values))
-    if top < len(values):
-        places = places[values >= np.partition(values, -top)[-top]]
-    return places[np.argsort(-values[places], kind="stable")[:top]]

@@ -24,9 +24,9 @@ class Projection:
     weight: Floats
     """Features x DIMENSIONS. It shrinks what pose, light and background change."""
     looks: Floats
-    """Unit vectors of common looks: each breed's mean, and each training dog's."""
+    """Unit vectors of common looks: the mean of each breed, and of similar training dogs."""
     bar: Floats
-    """How the score that strangers reach grows with a gallery: see `index.likely_score`."""
+    """How the evidence that strangers reach grows with a gallery: see `index.likely_bar`."""
 
     def vector(self, features: Floats) -> Floats:
         """A unit direction, then the likeness to it that any dog of that look would have."""

@@ -112,7 +112,7 @@ class Dog:
 class Match:
     dog: Dog
     score: float
-    """1 for the same photo, and about 0 for another dog of the same look. No probability."""
+    """A cosine: 1 for the same photo, and about 0 for an unrelated dog. It is no probability."""
     likely: bool
     box: Box | None
     """Which dog of the query this is a match for; None for the whole photo."""
