@@ -1,0 +1,1 @@
+"""Run the published models, and ours beside them. docs/baselines.md shows the results."""
