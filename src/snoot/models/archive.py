@@ -11,6 +11,7 @@ import numpy as np
 import safetensors.numpy
 
 from snoot.models.classifier import Classifier, Part
+from snoot.models.detail import DetailEncoder
 from snoot.models.encoder import Encoder
 from snoot.models.exported import LARGEST_SIDE, ExportedNetwork, Preprocessing, Resample
 from snoot.models.head import Head
@@ -41,7 +42,8 @@ def write_model(model: Classifier, path: Path, overwrite: bool) -> None:
     for part in model.parts:
         if isinstance(part, Encoder):
             network = part.network
-            parts.append({"encoder": network.name, "sha256": network.sha256, "side": part.side})
+            entry = {"encoder": network.name, "sha256": network.sha256, "side": part.side}
+            parts.append(entry | {"detail": isinstance(part, DetailEncoder)})
         else:
             members[name := f"network-{len(parts)}.onnx"] = part.graph
             parts.append({"graph": name, **asdict(part.preprocessing)})
@@ -103,7 +105,7 @@ def _part(archive: zipfile.ZipFile, entry: dict[str, Any]) -> Part:
             raise ValueError("an unknown way to resample")
         preprocessing = Preprocessing(side, bool(entry["grey"]), entry["resample"])
         return ExportedNetwork(archive.read(entry["graph"]), preprocessing)
-    encoder = Encoder(entry["encoder"], side)
+    encoder = (DetailEncoder if entry.get("detail") else Encoder)(entry["encoder"], side)
     if encoder.network.sha256 != entry["sha256"]:
         raise SnootError(f"it was trained on other weights of {entry['encoder']}; train it again")
     return encoder

@@ -18,6 +18,8 @@ MOST_ROWS_ABOVE_HEADER = 100
 Columns = Mapping[str, Sequence[str]]
 """Each wanted column's name, and its other spellings, the likeliest first."""
 
+# A blank last line, which can end up inside a cell only if its quote is open.
+_END = "\n\x1f"
 # The apostrophe that keeps a spreadsheet from running a cell as a formula.
 _FORMULA_GUARD = re.compile(r"^'(?=[=+\-@\t\r])")
 
@@ -76,14 +78,13 @@ def _split(
     path: Path, text: str, separator: str, strict: bool = False
 ) -> Iterator[tuple[int, list[str]]]:
     """Each row that holds anything, with its line. Unless `strict`, a fault just ends it."""
-    lines = io.StringIO(text, newline="")
+    lines = io.StringIO(text + _END, newline="")
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for raw in reader:
             # A quote that is never closed would silently swallow every row after it.
-            unclosed = reader.line_num > line and raw[-1].endswith(("\n", "\r"))
-            if strict and unclosed and lines.tell() == len(text):
+            if raw and raw[-1].endswith(_END):
                 raise csv.Error("a quote is never closed")
             if any(cells := [_FORMULA_GUARD.sub("", cell.strip()) for cell in raw]):
                 yield line, cells

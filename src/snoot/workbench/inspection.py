@@ -18,7 +18,7 @@ from snoot.workbench.data.dataset import (
 from snoot.workbench.data.listing import SPLITS
 from snoot.workbench.data.splits import deal_folds
 from snoot.workbench.encoders.candidates import candidates_for
-from snoot.workbench.encoders.discriminant import FOLDS, STRENGTHS, Problem
+from snoot.workbench.encoders.heads import FOLDS, STRENGTHS, Problem
 from snoot.workbench.findings import Findings
 from snoot.workbench.job import features_of
 from snoot.workbench.metrics import of_true_class

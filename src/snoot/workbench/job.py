@@ -7,6 +7,7 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from snoot.models.classifier import Classifier, Part
+from snoot.models.detail import DetailEncoder
 from snoot.models.encoder import Encoder
 from snoot.models.head import Floats
 from snoot.records.errors import PhotoError, SnootError
@@ -42,7 +43,9 @@ class Trained(NamedTuple):
 
 
 def describe(part: Part) -> str:
-    return f"{part.network.name}@{part.side}" if isinstance(part, Encoder) else "the network"
+    if not isinstance(part, Encoder):
+        return "the network"
+    return f"{part.network.name}@{part.side}{'+detail' if isinstance(part, DetailEncoder) else ''}"
 
 
 def features_of(parts: Sequence[Part], examples: Sequence[Example], watcher: Watcher) -> Floats:

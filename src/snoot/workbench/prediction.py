@@ -61,7 +61,7 @@ class Embedding:
         return {"file": self.file, "embedding": self.numbers() or None, "error": self.error}
 
     def to_rows(self, width: int = 0) -> list[dict[str, Any]]:
-        numbers = self.numbers() or [None] * width
+        numbers: list[Any] = [None] * width if self.vector is None else list(self.numbers())
         return [
             {"file": self.file, "error": self.error} | {f"x{n}": x for n, x in enumerate(numbers)}
         ]

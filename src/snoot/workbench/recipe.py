@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, cast
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -160,7 +160,7 @@ def resolve(reference: str) -> Callable[..., Any]:
         raise SnootError(f"cannot load {reference}: {error}") from error
     if not callable(function := names.get(name)):
         raise SnootError(f"{home} has no function {name!r}")
-    return function
+    return cast("Callable[..., Any]", function)
 
 
 def _read(name: str, folder: Path, depth: int) -> dict[str, Any]:

@@ -15,7 +15,7 @@ _JOINERS = re.compile(r"(?<=[^\W\d])[\s_.'\u2019-]+(?=\w)|(?<=\d)[\s_.-]+(?=[^\W
 def spelling_key(name: str) -> str:
     """Like `name_key`, but keeps what tells `1 star` from `2 star`, and `A+` from `A-`."""
     letters = _ACCENTS.sub("", unicodedata.normalize("NFKD", name.strip()).casefold())
-    return _JOINERS.sub("", letters)
+    return _JOINERS.sub("", letters).removesuffix(".")
 
 
 def name_classes(splits: Iterable[Sequence[str]]) -> dict[str, str]:

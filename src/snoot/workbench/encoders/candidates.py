@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from statistics import median
 
+from snoot.models.detail import DetailEncoder
 from snoot.models.encoder import Encoder
 from snoot.models.exported import LARGEST_SIDE
 from snoot.records.errors import SnootError
@@ -20,7 +21,7 @@ _COSTS = {"convnext-tiny": 1.0, "dinov2-small": 1.1, "siglip2-base": 3.0, "dinov
 # By the typical photo's side: the largest that the row is for, and its candidates. The first is
 # the one to use where there is no time to choose.
 _LADDER = (
-    (96, ("convnext-tiny@64", "convnext-tiny@96", "dinov2-small@112")),
+    (96, ("convnext-tiny@64+detail", "convnext-tiny@96", "dinov2-small@112")),
     (176, ("convnext-tiny@128", "convnext-tiny@192", "dinov2-base@168")),
     (None, ("convnext-tiny@224", "convnext-tiny@288", "dinov2-base@224")),
 )
@@ -28,11 +29,12 @@ _FOR_LARGE_FOLDERS = {128: ("siglip2-base@160",), 224: ("convnext-tiny@128", "si
 
 
 def parse_encoder(text: str) -> Encoder:
-    """`dinov2-small`, or `dinov2-small@112` for another input size."""
-    name, _, side = text.strip().lower().partition("@")
+    """`dinov2-small`, `dinov2-small@112` for another input size, or `convnext-tiny@64+detail`."""
+    plain, detail, _ = text.strip().lower().partition("+detail")
+    name, _, side = plain.partition("@")
     if side and not (side.isdecimal() and len(side) < 9 and int(side) <= LARGEST_SIDE):
         raise SnootError(f"{text!r}: after the @, give a size of up to {LARGEST_SIDE} pixels")
-    return Encoder(name, int(side or FULL_SIDE))
+    return (DetailEncoder if detail else Encoder)(name, int(side or FULL_SIDE))
 
 
 def cost(encoders: Sequence[Encoder]) -> float:

@@ -12,7 +12,7 @@ from snoot.models.head import Floats, Head
 from snoot.workbench.data.dataset import Example, labels_of
 from snoot.workbench.data.splits import deal_folds, even_sample
 from snoot.workbench.encoders.candidates import PARAMETERS, candidates_for, cost, parse_encoder
-from snoot.workbench.encoders.discriminant import FOLDS, STRENGTHS, Problem, Validated
+from snoot.workbench.encoders.heads import FOLDS, STRENGTHS, Problem, Validated
 from snoot.workbench.job import Job, Layer, Trained, describe, features_of
 
 Team = tuple[Encoder, ...]
@@ -23,33 +23,46 @@ LARGEST_SAMPLE = 1000
 LARGE_FOLDER = 4
 """In samples."""
 USUAL_STRENGTH = 1.0
+LOGISTIC_PHOTOS = 200
+"""With this many photos a class, a logistic head is tried too."""
 
 
 def train_on_encoders(job: Job) -> Trained:
-    team, trials = (tuple(map(parse_encoder, job.recipe.encoders)), [])
-    if not team:
-        team, trials = _choose_team(job)
+    named = tuple(map(parse_encoder, job.recipe.encoders))
+    team, trials = (named, []) if named else _choose_team(job)
     blocks = [features_of([encoder], job.train, job.watcher) for encoder in team]
     problem = Problem(blocks, labels_of(job.train), len(job.classes))
     widths = [block.shape[1] for block in blocks]
     del blocks
-    strengths = [job.recipe.strength] if job.recipe.strength else STRENGTHS
-    best = problem.validate(deal_folds(job.train, FOLDS, job.recipe.seed), strengths)
-    if best is None:
+    if best := _choose_head(problem, job):
+        strength, logistic = best.strength, best.logistic
+    else:
+        strength, logistic = job.recipe.strength or USUAL_STRENGTH, False
         job.watcher.note(
             "Too few photos for validation folds, so the accuracy is unknown and the probabilities"
             " are rough. Add a second photo of each class."
         )
-    strength = best.strength if best else job.recipe.strength or USUAL_STRENGTH
-    head = problem.fit(strength, best.sharpness if best else None)
-    job.watcher.note(f"Using {_name(team)}, with a regularisation of {strength:g}.")
-    training: dict[str, Any] = {
+    head = problem.fit(strength, best.sharpness if best else None, logistic)
+    kind = "logistic" if logistic else "discriminant"
+    job.watcher.note(f"Using {_name(team)}, and a {kind} head of strength {strength:g}.")
+    training = {
         "encoders": list(map(describe, team)),
+        "head": kind,
         "strength": strength,
         "candidates": trials,
+        "layers": _layers(team, widths, head),
     }
-    training["layers"] = _layers(team, widths, head)
-    return Trained(Classifier(job.classes, team, head, training), best and best.probabilities)
+    classifier = Classifier(job.classes, team, head, training)
+    return Trained(classifier, best.probabilities if best else None)
+
+
+def _choose_head(problem: Problem, job: Job) -> Validated | None:
+    folds, given = deal_folds(job.train, FOLDS, job.recipe.seed), job.recipe.strength
+    best = problem.validate(folds, [given] if given else STRENGTHS)
+    if best is None or len(job.train) < LOGISTIC_PHOTOS * len(job.classes):
+        return best
+    other = problem.validate(folds, [given] if given else STRENGTHS[1:3], logistic=True)
+    return other if other and other.losses.mean() < best.losses.mean() else best
 
 
 def _choose_team(job: Job) -> tuple[Team, list[dict[str, Any]]]:

@@ -77,8 +77,9 @@ def timm_body(name: str, pretrained: bool, **options: Any) -> nn.Module:
     """A timm model without its classifier, behind the scaling that its weights expect."""
     import timm
 
+    options.setdefault("num_classes", 0)
     try:
-        model: Any = timm.create_model(name, pretrained=pretrained, num_classes=0, **options)
+        model: Any = timm.create_model(name, pretrained, **options)
     except Exception as error:  # The hub's errors, timm's own, and those of a wrong option.
         cause = str(error).strip().partition("\n")[0]
         raise SnootError(f"cannot make or download timm's {name}: {cause}") from error

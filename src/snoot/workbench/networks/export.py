@@ -17,7 +17,7 @@ MOST_ERROR = 1e-3
 
 def export_body(body: nn.Module, preprocessing: Preprocessing) -> ExportedNetwork:
     """Raises SnootError unless the graph gives what PyTorch does."""
-    body = body.cpu().eval().to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    body = body.cpu().eval().to(memory_format=torch.contiguous_format)
     traced, fresh = torch.rand(2, 1, *preprocessing.shape, generator=torch.Generator()).unbind()
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     try:

@@ -1,6 +1,7 @@
-"""Shrinkage linear discriminants, scored and calibrated on folds.
+"""Linear heads, scored and calibrated on folds.
 
-With a few photos a class they beat logistic regression, and they are solved in closed form.
+A shrinkage discriminant is solved in closed form, and beats logistic regression until classes
+have hundreds of photos.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +13,7 @@ from scipy.linalg import cho_factor, cho_solve
 
 from snoot.models.head import Floats, Head, softmax
 from snoot.workbench.data.dataset import Labels
-from snoot.workbench.fitting import best_sharpness
+from snoot.workbench.fitting import best_sharpness, fit_head
 from snoot.workbench.metrics import losses
 
 STRENGTHS = (0.1, 0.3, 1.0, 3.0, 10.0)
@@ -23,10 +24,15 @@ PRIOR_PHOTOS = 20
 """Added to each class's count, so that only a marked imbalance sways the answers."""
 
 
+LOGISTIC_PENALTY = 100
+"""Puts a logistic head's useful strengths in the same range as a discriminant's."""
+
+
 class Validated(NamedTuple):
     """How one strength did on photos that it had not seen."""
 
     strength: float
+    logistic: bool
     sharpness: float
     probabilities: Floats
     """NaN for a photo whose class has no other."""
@@ -46,14 +52,17 @@ class Problem:
         self._features *= self._scale
         self._prior = np.log(np.bincount(labels, minlength=classes) + PRIOR_PHOTOS, dtype="f")
 
-    def validate(self, folds: Labels, strengths: Sequence[float]) -> Validated | None:
+    def validate(
+        self, folds: Labels, strengths: Sequence[float], logistic: bool = False
+    ) -> Validated | None:
         """The strength with the least calibrated loss, or None if no photo can be held out."""
         logits = np.full((len(strengths), len(folds), self.classes), np.nan, np.float32)
+        heads = self._logistic_heads if logistic else self._discriminants
         for fold in np.unique(folds):
             known = np.bincount(self.labels[folds != fold], minlength=self.classes) > 0
             rows = np.flatnonzero((folds == fold) & known[self.labels])
             if len(rows) and known.sum() > 1:
-                for place, head in enumerate(self._heads(folds != fold, strengths)):
+                for place, head in enumerate(heads(folds != fold, strengths)):
                     found = head.logits(self._features[rows])
                     logits[place, rows] = np.where(known, found, found.min(axis=1, keepdims=True))
         scored = ~np.isnan(logits[0, :, 0])
@@ -65,17 +74,27 @@ class Problem:
             probabilities = softmax(found * sharpness + self._prior)
             lost = losses(probabilities[scored], labels)
             accuracy = float(np.mean(probabilities[scored].argmax(axis=1) == labels))
-            results.append(Validated(strength, sharpness, probabilities, lost, accuracy))
+            results.append(Validated(strength, logistic, sharpness, probabilities, lost, accuracy))
         return min(results, key=lambda result: result.losses.mean())
 
-    def fit(self, strength: float, sharpness: float | None) -> Head:
+    def fit(self, strength: float, sharpness: float | None, logistic: bool = False) -> Head:
         """A head for raw embeddings. Without a sharpness from folds, it errs towards doubt."""
-        (head,) = self._heads(np.ones(len(self.labels), bool), [strength])
+        heads = self._logistic_heads if logistic else self._discriminants
+        (head,) = heads(np.ones(len(self.labels), bool), [strength])
         head = head.scaled(sharpness or best_sharpness(head.logits(self._features), self.labels))
         weight = head.weight * self._scale[:, None]
         return Head(weight, head.bias + self._prior - self._centre @ weight)
 
-    def _heads(self, rows: NDArray[np.bool_], strengths: Sequence[float]) -> Iterator[Head]:
+    def _logistic_heads(
+        self, rows: NDArray[np.bool_], strengths: Sequence[float]
+    ) -> Iterator[Head]:
+        features, labels = self._features[rows], self.labels[rows]
+        targets = (labels[:, None] == np.arange(self.classes)).astype(np.float32)
+        weights = 1 / targets.sum(axis=0)[labels]  # The prior is added afterwards.
+        for strength in strengths:
+            yield fit_head(features, targets, strength * LOGISTIC_PENALTY / len(rows), weights)
+
+    def _discriminants(self, rows: NDArray[np.bool_], strengths: Sequence[float]) -> Iterator[Head]:
         residuals, labels = self._features[rows], self.labels[rows]
         counts = np.bincount(labels, minlength=self.classes)[:, None].astype(np.float32)
         sums = np.zeros((self.classes, residuals.shape[1]), np.float32)
