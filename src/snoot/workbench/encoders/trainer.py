@@ -22,6 +22,8 @@ SAMPLE_A_CLASS = 4
 LARGEST_SAMPLE = 1000
 LARGE_FOLDER = 4
 """In samples."""
+QUICK_COST = 10_000
+"""As much work as ConvNeXt does on this many photos: about five minutes of one core."""
 USUAL_STRENGTH = 1.0
 LOGISTIC_PHOTOS = 200
 """With this many photos a class, a logistic head is tried too."""
@@ -74,10 +76,7 @@ def _choose_team(job: Job) -> tuple[Team, list[dict[str, Any]]]:
     scores = _score_teams(teams, sample, job)
     if not scores:
         return max(teams, key=cost), []
-    best = min(scores.values(), key=lambda score: score.losses.mean())
-    close = [team for team, score in scores.items() if _is_within_noise(score, best)]
-    # A small folder's folds tell little apart, and its embeddings are already paid for.
-    chosen = (min if len(job.train) > 2 * size else max)(close, key=cost)
+    chosen = _pick(scores, len(job.train))
     return chosen, [
         {
             "encoders": _name(team),
@@ -102,6 +101,16 @@ def _score_teams(teams: list[Team], sample: Sequence[Example], job: Job) -> dict
             return {}
         scores[team] = score
     return scores
+
+
+def _pick(scores: dict[Team, Validated], photos: int) -> Team:
+    """Of the teams that the folds cannot tell from the best: a pair, which usually does better on
+    new photos, if it is quick enough; otherwise the quickest."""
+    best = min(scores.values(), key=lambda score: score.losses.mean())
+    close = [team for team, score in scores.items() if _is_within_noise(score, best)]
+    if quick := [team for team in close if cost(team) * photos <= QUICK_COST]:
+        return min(quick, key=lambda team: (-len(team), float(scores[team].losses.mean())))
+    return min(close, key=cost)
 
 
 def _is_within_noise(score: Validated, best: Validated) -> bool:
