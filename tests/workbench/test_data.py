@@ -48,6 +48,15 @@ def test_a_zip_stays_in_its_scratch_folder_which_goes_with_the_data_set(tmp_path
     assert not path.exists()
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
+def test_a_zips_names_read_right_from_macos_and_windows(tmp_path, paint, encoding):
+    name = "Löwchen".encode(encoding)
+    with zipfile.ZipFile(path := tmp_path / "a.zip", "w") as archive:
+        archive.write(paint(tmp_path / "p.png", 0), f"{'X' * len(name)}/1.png")
+    path.write_bytes(path.read_bytes().replace(b"X" * len(name), name))
+    assert load_dataset(path).classes == ("Löwchen",)
+
+
 def test_a_zip_that_swells_or_is_damaged_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(folders, "SMALL_ZIP", 1000)
     with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:

@@ -73,14 +73,17 @@ def present(
     if len({path.resolve() for path in targets}) < len(targets):
         raise SnootError("give the model, the results and the report a file each")
     for target in targets:
-        check_target(target, overwrite)
+        if not (target is output and target.is_char_device()):  # Such as the null device.
+            check_target(target, overwrite)
     try:
         with showing_downloads():
             findings = work(ConsoleWatcher())
-            _write(findings, options.chosen_format(form, output), output, overwrite)
-            if report:
-                findings.save_report(report, overwrite=overwrite)
-                say(f"Wrote {report}.")
+            try:
+                _write(findings, options.chosen_format(form, output), output, overwrite)
+            finally:  # A closed pipe must not cost the report.
+                if report:
+                    findings.save_report(report, overwrite=overwrite)
+                    say(f"Wrote {report}.")
     except KeyboardInterrupt:
         say("Stopped. The same command carries on from the work that was done.")
         sys.exit(INTERRUPTED)
@@ -89,8 +92,10 @@ def present(
 
 
 def _write(findings: "Findings", form: Format, output: Path | None, overwrite: bool) -> None:
+    from snoot.cli.running import Tally, ending_cleanly
+
     if output:
         output.parent.mkdir(parents=True, exist_ok=True)
-    with options.results_stream(output, form, overwrite) as stream:
+    with ending_cleanly(output, Tally()), options.results_stream(output, form, overwrite) as stream:
         # One result is a JSON object, not a list of one.
         write_records([findings], Format.JSONL if form is Format.JSON else form, stream)

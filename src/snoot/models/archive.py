@@ -26,9 +26,9 @@ MOST_BYTES = 2**31
 
 def check_target(path: Path, overwrite: bool) -> None:
     """Refuse a place where a model cannot be written, or would replace something unasked."""
-    if path.is_dir():
-        raise SnootError(f"{path} is a folder; name a file")
-    if path.exists() and not overwrite:
+    if path.exists() and not path.is_file():
+        raise SnootError(f"{path} is a folder or a device; name a file")
+    if path.exists() and path.stat().st_size and not overwrite:
         raise SnootError(f"{path} already exists; pass --overwrite to replace it")
     folder = next(parent for parent in path.absolute().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):

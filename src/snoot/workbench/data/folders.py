@@ -2,7 +2,10 @@
 
 import shutil
 import zipfile
+import zlib
 from pathlib import Path
+
+from charset_normalizer import from_bytes
 
 from snoot.photos.formats import is_photo
 from snoot.records.errors import SnootError
@@ -13,11 +16,12 @@ MOST_ZIP_MEMBERS = 2_000_000
 MOST_ZIP_RATIO = 200
 """Photos hardly compress. Past this ratio and `SMALL_ZIP` bytes, a zip is refused."""
 SMALL_ZIP = 2**30
+_SAYS_UTF8 = 0x800
 
 
 def list_folder(root: Path) -> Listing:
     listing = Listing(root)
-    top = _unwrapped(root)
+    top = _unwrapped(root, listing)
     folders, files = contents(top)
     splits = {folder: split for folder in folders if (split := _split_of(folder))}
     sheets = [file for file in files if file.suffix.lower() in SHEET_SUFFIXES]
@@ -27,13 +31,13 @@ def list_folder(root: Path) -> Listing:
         _add_classes(listing, top, TRAIN)
         return listing
     for folder, split in splits.items():
-        _add_classes(listing, _unwrapped(folder), split)
+        _add_classes(listing, _unwrapped(folder, listing), split)
     for stray in [*(folder for folder in folders if folder not in splits), *files]:
         listing.leave_out(stray, "not in a class's folder under train, valid or test")
     return listing
 
 
-def _unwrapped(folder: Path) -> Path:
+def _unwrapped(folder: Path, listing: Listing) -> Path:
     """Skip the lone outer folders that zips add."""
     while True:
         folders, files = contents(folder)
@@ -41,6 +45,8 @@ def _unwrapped(folder: Path) -> Path:
             return folder
         if not contents(folders[0])[0] or folders[0].is_symlink():
             return folder
+        for file in files:
+            listing.leave_out(file, "not in a class's folder")
         folder = folders[0]
 
 
@@ -75,7 +81,7 @@ def _list_only_sheet(sheets: list[Path]) -> Listing:
 
 def unpack(archive: Path, target: Path) -> None:
     try:
-        with zipfile.ZipFile(archive) as opened:
+        with zipfile.ZipFile(archive, metadata_encoding=_names_encoding(archive)) as opened:
             members = opened.infolist()
             size = sum(member.file_size for member in members)
             if len(members) > MOST_ZIP_MEMBERS:
@@ -89,10 +95,19 @@ def unpack(archive: Path, target: Path) -> None:
                 )
             for member in members:
                 _unpack_member(opened, member, target)
-    except (zipfile.BadZipFile, RuntimeError) as error:  # The latter for a password or Deflate64.
+    # RuntimeError stands for a password or an unknown kind of compression.
+    except (zipfile.BadZipFile, zlib.error, EOFError, UnicodeError, RuntimeError) as error:
         raise SnootError(
             f"{archive}: cannot be unpacked ({error}); unpack it yourself and name the folder"
         ) from error
+
+
+def _names_encoding(archive: Path) -> str | None:
+    """macOS writes names in UTF-8 without saying so, and Windows in its DOS code page."""
+    with zipfile.ZipFile(archive) as opened:
+        names = [each.filename for each in opened.infolist() if not each.flag_bits & _SAYS_UTF8]
+    found = from_bytes("\n".join(names).encode("cp437"), cp_isolation=["utf_8"], threshold=9).best()
+    return found.encoding if found else None
 
 
 def _unpack_member(opened: zipfile.ZipFile, member: zipfile.ZipInfo, target: Path) -> None:

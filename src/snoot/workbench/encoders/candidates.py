@@ -1,6 +1,7 @@
 """The encoders and input sizes that are worth trying on some photos."""
 
 from collections.abc import Sequence
+from math import inf
 from statistics import median
 
 from snoot.models.detail import DetailEncoder
@@ -18,14 +19,17 @@ PARAMETERS = {
 }
 # Each network's time for a photo at 224 px, against the quickest's.
 _COSTS = {"convnext-tiny": 1.0, "dinov2-small": 1.1, "siglip2-base": 3.0, "dinov2-base": 3.2}
-# By the typical photo's side: the largest that the row is for, and its candidates. The first is
-# the one to use where there is no time to choose.
+# By the typical photo's side, the largest that a row is for. A larger folder goes further along
+# its row: its folds can tell more candidates apart, and its trial is less of the whole work.
 _LADDER = (
-    (96, ("convnext-tiny@64+detail", "convnext-tiny@96", "dinov2-small@112")),
-    (176, ("convnext-tiny@128", "convnext-tiny@192", "dinov2-base@168")),
-    (None, ("convnext-tiny@224", "convnext-tiny@288", "dinov2-base@224")),
+    (96, ("convnext-tiny@64+detail", "dinov2-small@112", "convnext-tiny@96")),
+    (176, ("convnext-tiny@128", "dinov2-base@168", "convnext-tiny@192", "siglip2-base@160")),
+    (
+        inf,
+        ("convnext-tiny", "dinov2-base", "convnext-tiny@288", "siglip2-base", "convnext-tiny@128"),
+    ),
 )
-_FOR_LARGE_FOLDERS = {128: ("siglip2-base@160",), 224: ("convnext-tiny@128", "siglip2-base@224")}
+SMALL_FOLDER, LARGE_FOLDER = 200, 2000
 
 
 def parse_encoder(text: str) -> Encoder:
@@ -41,10 +45,9 @@ def cost(encoders: Sequence[Encoder]) -> float:
     return sum(_COSTS[each.network.name] * (each.side / FULL_SIDE) ** 2 for each in encoders)
 
 
-def candidates_for(examples: Sequence[Example], large_folder: bool = False) -> list[Encoder]:
-    """A large folder tries more, since its trial on a sample is a small part of the work."""
+def candidates_for(examples: Sequence[Example]) -> list[Encoder]:
+    """The first is the one to use where there is no time to choose."""
     typical = median(width * height for width, height in (e.size for e in examples)) ** 0.5
-    names = next(names for most, names in _LADDER if most is None or typical <= most)
-    encoders = list(map(parse_encoder, names))
-    more = _FOR_LARGE_FOLDERS.get(encoders[0].side, ()) if large_folder else ()
-    return [*encoders, *map(parse_encoder, more)]
+    names = next(names for most, names in _LADDER if typical <= most)
+    count = 2 if len(examples) < SMALL_FOLDER else 3 if len(examples) < LARGE_FOLDER else None
+    return list(map(parse_encoder, names[:count]))

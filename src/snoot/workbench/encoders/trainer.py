@@ -20,8 +20,6 @@ Team = tuple[Encoder, ...]
 SAMPLE = 500
 SAMPLE_A_CLASS = 4
 LARGEST_SAMPLE = 1000
-LARGE_FOLDER = 4
-"""In samples."""
 QUICK_COST = 10_000
 """As much work as ConvNeXt does on this many photos: about five minutes of one core."""
 USUAL_STRENGTH = 1.0
@@ -70,7 +68,7 @@ def _choose_head(problem: Problem, job: Job) -> Validated | None:
 def _choose_team(job: Job) -> tuple[Team, list[dict[str, Any]]]:
     size = min(max(SAMPLE, SAMPLE_A_CLASS * len(job.classes)), LARGEST_SAMPLE)
     sample = even_sample(job.train, size, SAMPLE_A_CLASS, job.recipe.seed)
-    candidates = candidates_for(job.train, len(job.train) >= LARGE_FOLDER * size)
+    candidates = candidates_for(job.train)
     teams: list[Team] = [(encoder,) for encoder in candidates]
     teams += [(a, b) for a, b in combinations(candidates, 2) if a.network != b.network]
     scores = _score_teams(teams, sample, job)
