@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from snoot.models.head import Head
+from snoot.models.head import Floats, Head
 
 SHIPPED = Path(__file__).with_name("shipped")
 
@@ -22,3 +22,9 @@ def shipped_head(name: str) -> Head:
 def shipped_fingerprint() -> str:
     files = sorted(path for path in SHIPPED.iterdir() if not path.name.startswith("."))
     return f"{zlib.crc32(b''.join(path.read_bytes() for path in files)):08x}"
+
+
+@cache
+def shipped_prior() -> Floats:
+    """What a breed's popularity adds to its logit."""
+    return np.asarray(load_file(SHIPPED / "popularity.safetensors")["bias"])

@@ -6,24 +6,33 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from snoot.breeds.catalogue import all_breeds
-from snoot.breeds.lists import choose_classes
-from snoot.identification.heads import shipped_fingerprint, shipped_head
-from snoot.identification.wording import Describer
-from snoot.models.cache import ensure_graph
+from snoot.identification.cropping import Cropper
+from snoot.identification.faces import cameo, find_face
+from snoot.identification.heads import shipped_fingerprint
+from snoot.identification.locating import glance, locate
+from snoot.identification.looking import CLOSE, QUICK, Look
+from snoot.identification.naming import Namer, ShippedNamer, UsersNamer
+from snoot.models.cache import ensure_graph, fingerprint
 from snoot.models.cores import ordered_map
-from snoot.models.encoder import Encoder
-from snoot.photos.decoding import Source, read_image, read_photo
+from snoot.models.encoder import shared_session
+from snoot.models.inventory import FOR_IDENTIFY
+from snoot.models.registry import DETR
+from snoot.photos.decoding import Source, read_image
 from snoot.photos.finding import PhotoFinder
 from snoot.records.errors import PhotoError, SnootError
-from snoot.records.results import Result
+from snoot.records.results import Result, Subject
 
 StrPath = str | os.PathLike[str]
-WORKING_SIDE = 360
+RULES_VERSION = 1
+"""Raise this when a change to this package's code alters any answer."""
 
 
 class Identifier:
-    """Make one, and ask it about any number of photos, from any number of threads."""
+    """Make one, and ask it about any number of photos, from any number of threads.
+
+    `breeds` is a list of names, or a file with one a line, to choose among. `fast` answers for
+    the whole photo from the small encoder alone. `model` is a file from `snoot train`.
+    """
 
     def __init__(
         self,
@@ -35,40 +44,67 @@ class Identifier:
     ) -> None:
         if top < 1:
             raise SnootError("top must be 1 or more")
-        classes = [breed.name for breed in all_breeds()]
         wanted = Path(breeds) if isinstance(breeds, str | os.PathLike) else breeds
-        allowed = classes if wanted is None else choose_classes(wanted, classes)
-        self._describer = Describer(classes, allowed, top)
-        self._encoder = Encoder("convnext-tiny")
-        self._settings = (top, fast, self._describer.names)
+        self._namer: Namer = (
+            ShippedNamer(wanted, top, fast) if model is None else UsersNamer(wanted, top, model)
+        )
+        self._fast = fast
+        self._networks = (QUICK.network,) if fast else FOR_IDENTIFY
 
     @property
     def fingerprint(self) -> str:
         """The same for two identifiers only if they give the same answers."""
-        return hashlib.sha256(repr((self._settings, shipped_fingerprint())).encode()).hexdigest()
+        networks = [fingerprint(network) for network in self._networks]
+        parts = (RULES_VERSION, shipped_fingerprint(), networks, self._namer.settings)
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
     def prepare(self) -> None:
-        ensure_graph(self._encoder.network)
+        """Download and build every network that a photo may need."""
+        for network in self._networks:
+            ensure_graph(network)
+        self._namer.prepare()
 
     def load(self) -> None:
-        self._encoder.load()
+        """Load the networks now, where they would otherwise load for the first photo in need."""
+        self.prepare()
+        QUICK.load()
+        if not self._fast:
+            CLOSE.load()
+            shared_session(DETR, None)
 
     def identify(self, source: Source, name: str | None = None) -> Result:
+        """A path, bytes, a PIL image or an array. One that cannot be read gets its `error`."""
         name = name or (os.fspath(source) if isinstance(source, str | os.PathLike) else "photo")
         try:
-            photo = read_photo(source, WORKING_SIDE)
+            subjects = self._describe(Cropper(source))
         except PhotoError as error:
             return Result(name, error=str(error))
-        embedding = self._encoder.embed(photo.image)
-        kind = shipped_head("quick-kind").logits(embedding).argmax()
-        breeds = shipped_head("quick-breed").probabilities(embedding)
-        subject = self._describer.describe("human" if kind else "dog", None, breeds)
-        return Result(name, () if kind == 2 else (subject,), reopen=partial(read_image, source))
+        return Result(name, subjects, reopen=partial(read_image, source))
 
     def identify_all(self, paths: StrPath | Iterable[StrPath]) -> Iterator[Result]:
+        """Files and folders, on every core, in a stable order."""
         paths = [paths] if isinstance(paths, str | os.PathLike) else paths
         return ordered_map(self.identify, PhotoFinder(paths))
 
+    def _describe(self, photo: Cropper) -> tuple[Subject, ...]:
+        whole = Look(photo.whole)
+        dogs, people = glance(whole) if self._fast else locate(photo, whole)
+        subjects = [
+            self._namer.dog(region and region.to_box(photo.size), look) for region, look in dogs
+        ]
+        for person in people:
+            face = cameo(photo.crop(find_face(photo, whole, person, alone=len(people) == 1)))
+            subjects.append(self._namer.person(person and person.to_box(photo.size), face))
+        return tuple(sorted(subjects, key=lambda s: (s.kind != "dog", s.box and -s.box.area)))
 
-def identify(source: Source) -> Result:
-    return Identifier().identify(source)
+
+def identify(
+    source: Source,
+    *,
+    top: int = 3,
+    breeds: StrPath | Iterable[str] | None = None,
+    fast: bool = False,
+    model: StrPath | None = None,
+) -> Result:
+    """Identify one photo. The networks stay loaded between calls."""
+    return Identifier(top=top, breeds=breeds, fast=fast, model=model).identify(source)

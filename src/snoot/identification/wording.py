@@ -9,7 +9,7 @@ from snoot.breeds.catalogue import find_breed
 from snoot.models.head import Floats
 from snoot.records.results import Box, Guess, Kind, Subject
 
-SURE = 0.85
+SURE = 0.9
 """The first breed stands alone from this probability."""
 TYPE_SHARE = 0.5
 LEAST_ALLOWED_SHARE = 0.2

@@ -1,0 +1,112 @@
+"""Find each dog and person, with no more networks than the photo needs."""
+
+from typing import NamedTuple
+
+from snoot.identification.cropping import Cropper
+from snoot.identification.detecting import (
+    CLOSE_UP_PIXELS,
+    SCENE_PIXELS,
+    Candidate,
+    distinct,
+    read_candidates,
+    run_detector,
+)
+from snoot.identification.looking import DOG, HUMAN, NEITHER, QUICK, Look
+from snoot.identification.regions import Region
+from snoot.identification.spotting import ANIMAL, PERSON
+
+PORTRAIT = 0.95
+"""The patch head must be this sure of a lone subject for the detector to be spared."""
+CLOSE_UP_AREA = 0.3
+DOMINANT_AREA = 0.3
+"""A lone dog this large is read from the whole photo, which is already encoded."""
+CROP_MARGIN = 0.1
+
+QUICKLY_SETTLED = 0.99
+"""Past this, either way, the quick head alone says whether a picture shows a dog."""
+DOG_CHANCE = 0.7
+BACKED_DOG_CHANCE, DOUBTED_DOG_CHANCE = 0.5, 0.9
+"""What a crop needs where the detector is, and is not, confident of a dog."""
+LEAST_DOG_SCORE = 0.5
+LEAST_DOG_AREA = 0.002
+LEAST_PERSON_SCORE = 0.92
+LEAST_PERSON_AREA = 0.025
+MOST_DOGS = 12
+MOST_PEOPLE = 8
+
+
+class Dog(NamedTuple):
+    region: Region | None
+    look: Look
+
+
+class Found(NamedTuple):
+    dogs: list[Dog]
+    people: list[Region | None]
+
+
+def glance(whole: Look) -> Found:
+    """One answer for the whole photo, from the quick encoder alone."""
+    kind = whole.quick_kinds.argmax()
+    return Found([Dog(None, whole)] if kind == DOG else [], [None] if kind == HUMAN else [])
+
+
+def locate(photo: Cropper, whole: Look) -> Found:
+    spots = whole.spots
+    animal, person = spots.best(ANIMAL)[0], spots.best(PERSON)[0]
+    if spots.lone_animal > PORTRAIT:
+        return Found([Dog(animal, whole)] if _dog_chance(whole) > DOG_CHANCE else [], [])
+    if spots.lone_person > PORTRAIT and whole.quick_kinds[HUMAN] > 0.8:
+        return Found([], [person])
+
+    close_up = whole.quick_kinds[DOG] > 0.5 and animal.area > CLOSE_UP_AREA
+    rows = run_detector(photo.whole, CLOSE_UP_PIXELS if close_up else SCENE_PIXELS)
+    candidates = read_candidates(rows)
+    people = _people(candidates)
+    dogs = _dogs(candidates, photo, None if people else whole)
+    # The detector misses some extreme close-ups and drawings, which the kind heads know.
+    if not dogs and whole.quick_kinds[DOG] > 0.5 and _dog_chance(whole) > DOG_CHANCE:
+        dogs = [Dog(animal, whole)]
+    if not dogs and not people and whole.quick_kinds[HUMAN] > 0.5:
+        people = [person] if whole.close_kinds()[HUMAN] > 0.8 else []
+    elif not dogs and people and whole.quick_kinds[NEITHER] > QUICKLY_SETTLED:
+        people = [r for r in people if Look(photo.crop(r)).quick_kinds[NEITHER] < 0.9]
+    return Found(dogs, list(people))
+
+
+def _dog_chance(look: Look) -> float:
+    quick = float(look.quick_kinds[DOG])
+    return quick if max(quick, 1 - quick) > QUICKLY_SETTLED else float(look.close_kinds()[DOG])
+
+
+def _people(candidates: list[Candidate]) -> list[Region]:
+    scores = {
+        c.region: c.person
+        for c in candidates
+        if c.person > LEAST_PERSON_SCORE and c.region.area > LEAST_PERSON_AREA
+    }
+    return sorted(distinct(scores), key=lambda region: -region.area)[:MOST_PEOPLE]
+
+
+def _dogs(candidates: list[Candidate], photo: Cropper, whole: Look | None) -> list[Dog]:
+    """The detector's animals that a look at their crops confirms."""
+    animals = {
+        c.region: c
+        for c in candidates
+        if c.dog + c.lookalike > LEAST_DOG_SCORE and c.region.area > LEAST_DOG_AREA
+    }
+    regions = distinct({region: c.dog + c.lookalike for region, c in animals.items()})
+    # Dogs first, so that a flock of sheep cannot crowd out the sheepdog.
+    regions = sorted(regions, key=lambda r: (animals[r].dog < LEAST_DOG_SCORE, -r.area))[:MOST_DOGS]
+    if whole and len(regions) == 1 and regions[0].area > DOMINANT_AREA:
+        looks = [whole]
+    else:
+        photo.sharpen([region.grown(CROP_MARGIN) for region in regions], QUICK.side)
+        looks = [Look(photo.crop(region.grown(CROP_MARGIN))) for region in regions]
+    dogs = [
+        Dog(region, look)
+        for region, look in zip(regions, looks, strict=True)
+        if _dog_chance(look)
+        > (BACKED_DOG_CHANCE if animals[region].dog > 0.9 else DOUBTED_DOG_CHANCE)
+    ]
+    return dogs
