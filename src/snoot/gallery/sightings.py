@@ -8,6 +8,7 @@ from PIL import Image
 
 from snoot.gallery.embedding import Embedder
 from snoot.identification.identifier import Identifier
+from snoot.identification.regions import EVERYTHING, Region
 from snoot.models.encoder import Floats
 from snoot.photos.decoding import Photo, Source, read_image, read_photo
 from snoot.records.errors import PhotoError
@@ -16,6 +17,8 @@ from snoot.records.results import Box, Subject
 PICTURE_SIDE = 512
 # Leaves a dog that spans a quarter of the photo enough pixels for the encoders.
 DECODED_SIDE = 896
+# A box often clips the tip of an ear.
+MARGIN = 0.04
 BREEDS_KEPT = 20
 
 
@@ -31,14 +34,10 @@ def digest(data: bytes) -> bytes:
 
 
 def cut_out(photo: Photo, box: Box | None) -> bytes:
-    """A JPEG of the pixels in `box`, and no metadata."""
-    image = photo.image
-    zoom = image.width / photo.size[0]
-    if box:
-        left, top, right, bottom = (round(edge * zoom) for edge in box)
-        image = image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
-    else:
-        image = image.copy()
+    """A JPEG of the pixels in and just around `box`, and no metadata."""
+    shares = (edge / side for edge, side in zip(box or (), photo.size * 2, strict=False))
+    region = Region(*shares).grown(MARGIN) if box else EVERYTHING
+    image = photo.image.crop(region.to_box(photo.image.size))
     image.thumbnail((PICTURE_SIDE, PICTURE_SIDE), Image.Resampling.LANCZOS)
     saved = BytesIO()
     image.save(saved, "JPEG", quality=92, subsampling=0)
