@@ -62,7 +62,9 @@ def test_each_kind_of_photo_gets_its_answer(home, server, photos, check_design, 
     expect(dog.locator(".bar")).to_have_count(3)
     expect(human).to_contain_text("dog double")
     expect(neither).to_contain_text("no dog or person")
-    assert heic.locator("img").evaluate("image => image.decode().then(() => image.naturalWidth)")
+    assert heic.locator(".picture img").evaluate(
+        "image => image.decode().then(() => image.naturalWidth)"
+    )
     expect(failed).to_contain_text("not a photo")
     expect(home.locator("#tally")).to_contain_text("1 not read")
     expect(home.get_by_text(CAVEAT)).to_be_visible()
@@ -71,7 +73,9 @@ def test_each_kind_of_photo_gets_its_answer(home, server, photos, check_design, 
     expect(scene.locator(".sentence")).to_have_text(
         [f"{subject.sentence}." for subject in subjects], ignore_case=True
     )
-    picture = scene.locator("img").bounding_box()
+    assert len(subjects) > 1
+    expect(scene.locator(".close-up")).to_have_count(len(subjects))
+    picture = scene.locator(".picture img").bounding_box()
     zoom = picture["width"] / Image.open(photos["scene"]).width
     drawn = scene.locator(".mark rect").evaluate_all(
         "all => all.map(r => r.getBoundingClientRect())"

@@ -79,7 +79,7 @@ async def identify(
                 photo.filename,
                 top=top or query_top,
                 fast=query_fast if fast is None else fast,
-                breeds=names or None,
+                breeds=tuple(names) or None,
             )
 
     result = await engine.run(work)

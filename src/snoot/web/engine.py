@@ -4,6 +4,7 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache, partial
 from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import Depends, HTTPException, Request
@@ -25,8 +26,9 @@ class Engine:
     def __init__(self, gallery: Gallery | None = None, **settings: Any) -> None:
         """`settings` are an Identifier's, and the defaults of every request."""
         self.gallery = gallery
-        self._settings = settings
         self._default = Identifier(**settings)
+        # Making one reads the user's model and list of breeds from disk.
+        self._variant = lru_cache(8)(partial(Identifier, **settings))
         self._pool = ThreadPoolExecutor(thread_count(), "snoot-photo")
         self._loaded: Future[str | None] = Future()
         """Resolves to the cause of a failure, or to None."""
@@ -36,7 +38,7 @@ class Engine:
     def identify(self, source: Source, name: str | None, **changes: Any) -> Result:
         """As the command does. Those `changes` that are not None replace the server's settings."""
         changes = {name: value for name, value in changes.items() if value is not None}
-        identifier = Identifier(**self._settings | changes) if changes else self._default
+        identifier = self._variant(**changes) if changes else self._default
         result = identifier.identify(source, name)
         return with_names(self.gallery, result, source) if self.gallery else result
 

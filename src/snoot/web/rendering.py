@@ -3,19 +3,22 @@
 from base64 import b64encode
 from collections.abc import Mapping
 from io import BytesIO
+from math import ceil, floor
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from PIL import Image
+from PIL import Image, ImageOps
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from snoot.breeds.catalogue import find_breed
 from snoot.gallery.records import counted
+from snoot.photos.decoding import Photo
 from snoot.photos.formats import photo_suffixes
-from snoot.records.results import CAVEAT
+from snoot.records.results import CAVEAT, Box
 
 PREVIEW_SIDE, PREVIEW_SHORT_SIDE = 1000, 600
+CLOSE_UP_SIDE = 144
 
 
 def jpeg(image: Image.Image, quality: int) -> bytes:
@@ -36,6 +39,14 @@ def _preview(image: Image.Image) -> str:
     return _inline(jpeg(small, 82))
 
 
+def _close_up(photo: Photo, box: Box) -> str:
+    zoom = photo.image.width / photo.size[0]
+    left, top, right, bottom = (zoom * edge for edge in box)
+    part = photo.image.crop((floor(left), floor(top), ceil(right), ceil(bottom)))
+    # Heads are near the top.
+    return _inline(jpeg(ImageOps.fit(part, (CLOSE_UP_SIDE,) * 2, centering=(0.5, 0.1)), 82))
+
+
 def _upper_first(text: str) -> str:
     return text[:1].upper() + text[1:]
 
@@ -54,6 +65,7 @@ templates.globals |= {
     "photo_types": ",".join(["image/*", *sorted(photo_suffixes())]),
 }
 templates.filters |= {
+    "close_up": _close_up,
     "counted": counted,
     "inline": _inline,
     "preview": _preview,
