@@ -15,7 +15,7 @@ import numpy as np
 import psutil
 
 from benchmarks import peers
-from benchmarks.common import DATA, SNOOT, cpu_name, peak_megabytes
+from benchmarks.common import DATA, SNOOT, cpu_name, measure
 
 QUICK_OPERATIONS = 2 * 4.46e9
 """Multiplications and additions for one photo in ConvNeXt-T."""
@@ -110,7 +110,7 @@ def main() -> None:
     row("one photo from start, slowest", max(starts), "the ViT script", script, " s")
     bare = seconds(sys.executable, "-c", "pass", repeats=10)
     row("`--help`", seconds(*SNOOT, "--help", repeats=10), "`python -c pass`", bare, " s")
-    peak = peak_megabytes([*SNOOT, "identify", *scenes, *few])
+    peak = measure([*SNOOT, "identify", *scenes, *few]).peak_bytes / 1e6
     print(f"\nPeak memory of the command, with every network loaded: {peak:.0f} MB")
 
 

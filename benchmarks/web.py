@@ -3,13 +3,11 @@
 import argparse
 import json
 import os
-import platform
 import random
 import re
 import shutil
 import statistics
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -21,10 +19,9 @@ from pathlib import Path
 
 import psutil
 
+from benchmarks.common import DATA, SNOOT, cpu_name
 from snoot import Identifier
 
-DATA = Path(os.environ.get("SNOOT_DATA", Path(__file__).parents[2] / "shared" / "data"))
-SNOOT = [sys.executable, "-m", "snoot"]
 CLIENTS = 16
 BOUNDARY = "7d1c5b0e9f3a4c62"
 
@@ -136,12 +133,6 @@ def memory(api: Api, server: psutil.Process, photos: list[Path], requests: int):
         sizes.append(f"{server.memory_info().rss / 1e6:.0f}")
     what = f"resident memory after each fifth of {requests:,} requests with `fast`"
     yield what, f"{', '.join(sizes)} MB; {failures} failed", "flat"
-
-
-def cpu_name() -> str:
-    info = Path("/proc/cpuinfo")
-    named = info.exists() and re.search(r"model name\s*: (.*)", info.read_text())
-    return named[1] if named else platform.processor()
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Fit the two breed heads to noisy labels."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,7 +81,7 @@ class BreedPhotos:
         return Heads(quick, Head(close.weight + names.weight, close.bias + names.bias))
 
     def names_head(self, rows: NDArray[np.bool_]) -> Head:
-        """SigLIP favours some names over others; the bias makes it say each as often as it is due."""
+        """SigLIP favours some names; the bias makes it say each as often as it is due."""
         weight = np.zeros((self.whole.shape[1], BREEDS), np.float32)
         directions = breed_directions()
         weight[: directions.shape[1]] = NAMES_SHARPNESS * (directions - directions.mean(axis=0)).T
@@ -104,26 +105,22 @@ def popularity() -> Floats:
     return prior - prior.mean()
 
 
-def calibrated(heads: Heads) -> Heads:
+def calibrated(heads: Heads, without: Collection[int] = ()) -> Heads:
     """With one temperature each, set on pets at home."""
     pets = photos("breeds/pets")
-    features, labels = readings.joined(pets), labels_of(pets)
-    return Heads(
-        *(
-            head.scaled(
-                best_sharpness(head.logits(features[:, -len(head.weight) :]), labels, popularity())
-            )
-            for head in heads
-        )
-    )
+    kept = ~np.isin(labels_of(pets), without)
+    features, labels = readings.joined(pets)[kept], labels_of(pets)[kept]
 
+    def tempered(head: Head) -> Head:
+        logits = head.logits(features[:, -len(head.weight) :])
+        return head.scaled(best_sharpness(logits, labels, popularity()))
 
-def ship_heads(heads: Heads) -> None:
-    ship("quick-breed", heads.quick)
-    ship("close-breed", heads.close)
-    (SHIPPED / "popularity.safetensors").write_bytes(save({"bias": popularity()}))
+    return Heads(*map(tempered, heads))
 
 
 def rebuild() -> None:
     training = BreedPhotos()
-    ship_heads(calibrated(training.fit(np.ones(len(training.paths), bool))))
+    heads = calibrated(training.fit(np.ones(len(training.paths), bool)))
+    ship("quick-breed", heads.quick)
+    ship("close-breed", heads.close)
+    (SHIPPED / "popularity.safetensors").write_bytes(save({"bias": popularity()}))

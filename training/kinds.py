@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from snoot.identification.looking import DOG, HUMAN, NEITHER
-from snoot.models.head import Floats, Head
+from snoot.models.head import Floats
 from snoot.workbench.fitting import fit_head
 from training import readings, views
 from training.breeds import CLOSER_STRIDE, QUICK_WIDTH, Heads

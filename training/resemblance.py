@@ -16,8 +16,8 @@ from training import readings, views
 from training.folders import photos
 from training.shipping import ship
 
-STEADY_DIRECTIONS = 8
-COMMON_SHARE = 0.3
+STEADY_DIRECTIONS = 5
+COMMON_SHARE = 0.35
 """How much is kept of what all faces share, which alone would give everyone the same breed."""
 SPREAD = 1.6
 """Of the logits, so that a first breed gets about a fifth of the probability."""

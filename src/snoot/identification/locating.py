@@ -17,7 +17,6 @@ from snoot.identification.spotting import ANIMAL, PERSON
 
 PORTRAIT = 0.95
 """The patch head must be this sure of a lone subject for the detector to be spared."""
-CLOSE_UP_AREA = 0.3
 DOMINANT_AREA = 0.3
 """A lone dog this large is read from the whole photo, which is already encoded."""
 CROP_MARGIN = 0.1
@@ -25,9 +24,10 @@ CROP_MARGIN = 0.1
 QUICKLY_SETTLED = 0.99
 """Past this, either way, the quick head alone says whether a picture shows a dog."""
 DOG_CHANCE = 0.7
-BACKED_DOG_CHANCE, DOUBTED_DOG_CHANCE = 0.5, 0.9
-"""What a crop needs where the detector is, and is not, confident of a dog."""
-LEAST_DOG_SCORE = 0.5
+DOUBTED_DOG_CHANCE = 0.9
+"""What a crop needs where the detector's own score for a dog is under `DOG_CHANCE`."""
+HUMAN_CHANCE = 0.8
+LEAST_ANIMAL_SCORE = 0.5
 LEAST_DOG_AREA = 0.002
 LEAST_PERSON_SCORE = 0.92
 LEAST_PERSON_AREA = 0.025
@@ -52,31 +52,39 @@ def glance(whole: Look) -> Found:
 
 
 def locate(photo: Cropper, whole: Look) -> Found:
-    spots = whole.spots
-    animal, person = spots.best(ANIMAL)[0], spots.best(PERSON)[0]
+    spots, kinds = whole.spots, whole.quick_kinds
+    animal = spots.best(ANIMAL)[0]
     if spots.lone_animal > PORTRAIT:
-        return Found([Dog(animal, whole)] if _dog_chance(whole) > DOG_CHANCE else [], [])
-    if spots.lone_person > PORTRAIT and whole.quick_kinds[HUMAN] > 0.8:
-        return Found([], [person])
+        if kinds[NEITHER] > PORTRAIT:
+            return Found([], [])
+        if _dog_chance(whole) > DOG_CHANCE:
+            return Found([Dog(animal, whole)], [])
+    if spots.lone_person > PORTRAIT and kinds[HUMAN] > HUMAN_CHANCE:
+        return Found([], [spots.best(PERSON)[0]])
 
-    close_up = whole.quick_kinds[DOG] > 0.5 and animal.area > CLOSE_UP_AREA
+    close_up = spots.lone_animal > 1 - PORTRAIT and animal.area > DOMINANT_AREA
     rows = run_detector(photo.whole, CLOSE_UP_PIXELS if close_up else SCENE_PIXELS)
     candidates = read_candidates(rows)
     people = _people(candidates)
     dogs = _dogs(candidates, photo, None if people else whole)
     # The detector misses some extreme close-ups and drawings, which the kind heads know.
-    if not dogs and whole.quick_kinds[DOG] > 0.5 and _dog_chance(whole) > DOG_CHANCE:
+    if not dogs and kinds[DOG] > 0.5 and _dog_chance(whole) > DOG_CHANCE:
         dogs = [Dog(animal, whole)]
-    if not dogs and not people and whole.quick_kinds[HUMAN] > 0.5:
-        people = [person] if whole.close_kinds()[HUMAN] > 0.8 else []
-    elif not dogs and people and whole.quick_kinds[NEITHER] > QUICKLY_SETTLED:
-        people = [r for r in people if Look(photo.crop(r)).quick_kinds[NEITHER] < 0.9]
+    if not dogs and not people and kinds[NEITHER] < PORTRAIT:
+        people = [spots.best(PERSON)[0]] if whole.close_kinds()[HUMAN] > HUMAN_CHANCE else []
+    elif not dogs and kinds[NEITHER] > PORTRAIT:
+        # It also takes apes and statues for people.
+        people = [r for r in people if Look(photo.crop(r)).quick_kinds[NEITHER] < PORTRAIT]
     return Found(dogs, list(people))
 
 
 def _dog_chance(look: Look) -> float:
     quick = float(look.quick_kinds[DOG])
-    return quick if max(quick, 1 - quick) > QUICKLY_SETTLED else float(look.close_kinds()[DOG])
+    if max(quick, 1 - quick) > QUICKLY_SETTLED:
+        return quick
+    dog, human, neither = look.close_kinds().tolist()
+    # The arms that hold a dog are no evidence against it.
+    return float(dog / (dog + neither) if dog > human else dog)
 
 
 def _people(candidates: list[Candidate]) -> list[Region]:
@@ -93,20 +101,19 @@ def _dogs(candidates: list[Candidate], photo: Cropper, whole: Look | None) -> li
     animals = {
         c.region: c
         for c in candidates
-        if c.dog + c.lookalike > LEAST_DOG_SCORE and c.region.area > LEAST_DOG_AREA
+        if c.dog + c.lookalike > LEAST_ANIMAL_SCORE and c.region.area > LEAST_DOG_AREA
     }
+    doubted = {region: c.dog < DOG_CHANCE for region, c in animals.items()}
     regions = distinct({region: c.dog + c.lookalike for region, c in animals.items()})
     # Dogs first, so that a flock of sheep cannot crowd out the sheepdog.
-    regions = sorted(regions, key=lambda r: (animals[r].dog < LEAST_DOG_SCORE, -r.area))[:MOST_DOGS]
-    if whole and len(regions) == 1 and regions[0].area > DOMINANT_AREA:
-        looks = [whole]
-    else:
-        photo.sharpen([region.grown(CROP_MARGIN) for region in regions], QUICK.side)
-        looks = [Look(photo.crop(region.grown(CROP_MARGIN))) for region in regions]
-    dogs = [
-        Dog(region, look)
-        for region, look in zip(regions, looks, strict=True)
-        if _dog_chance(look)
-        > (BACKED_DOG_CHANCE if animals[region].dog > 0.9 else DOUBTED_DOG_CHANCE)
-    ]
-    return dogs
+    regions = sorted(regions, key=lambda region: (doubted[region], -region.area))[:MOST_DOGS]
+
+    def confirmed(region: Region, look: Look) -> bool:
+        return _dog_chance(look) > (DOUBTED_DOG_CHANCE if doubted[region] else DOG_CHANCE)
+
+    lone = len(regions) == 1 and regions[0].area > DOMINANT_AREA
+    if whole and lone and confirmed(regions[0], whole):
+        return [Dog(regions[0], whole)]
+    photo.sharpen([region.grown(CROP_MARGIN) for region in regions], QUICK.side)
+    seen = (Dog(region, Look(photo.crop(region.grown(CROP_MARGIN)))) for region in regions)
+    return [dog for dog, region in zip(seen, regions, strict=True) if confirmed(region, dog.look)]

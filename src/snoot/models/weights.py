@@ -78,5 +78,5 @@ def _download(network: Network) -> Iterator[bytes]:
         raise SnootError(
             f"snoot needs to download {network.repository} ({network.download_bytes / 1e6:.0f} MB)"
             f" once, and could not: {str(error).partition(chr(10))[0] or type(error).__name__}."
-            " Connect and run `snoot models download`, or set SNOOT_WEIGHTS to a folder with a copy."
+            " Connect and run `snoot models download`, or set SNOOT_WEIGHTS to a copy's folder."
         ) from error

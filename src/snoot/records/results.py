@@ -136,7 +136,12 @@ class Result:
 
     def to_dict(self) -> dict[str, Any]:
         subjects = [subject.to_dict() for subject in self.subjects]
-        return {"file": self.file, "verdict": self.verdict, "error": self.error, "subjects": subjects}
+        return {
+            "file": self.file,
+            "verdict": self.verdict,
+            "error": self.error,
+            "subjects": subjects,
+        }
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Self:

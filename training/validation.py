@@ -1,0 +1,88 @@
+"""Figures to choose by, from the training folders: `python -m training.validation`."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from snoot import Identifier
+from snoot.breeds.catalogue import all_breeds
+from snoot.identification.naming import QUICKLY_NAMED
+from snoot.identification.wording import Describer
+from snoot.models.head import Floats, softmax
+from snoot.workbench.fitting import fit_head
+from training import measures
+from training.breeds import BREEDS, FOLDS, QUICK_WIDTH, BreedPhotos, Heads, calibrated, popularity
+from training.folders import photos
+
+NAMES = [breed.name for breed in all_breeds()]
+LEFT_OUT_EVERY = 5
+
+
+def cascade(heads: Heads, features: Floats, offset: Floats) -> Floats:
+    quick = softmax(heads.quick.logits(features[:, -QUICK_WIDTH:]) + offset)
+    close = softmax(heads.close.logits(features) + offset)
+    return np.where(quick.max(axis=1, keepdims=True) < QUICKLY_NAMED, close, quick)
+
+
+def _designs(data: BreedPhotos, rows: NDArray[np.bool_]) -> dict[str, Floats]:
+    """Each design's scores for the photos outside `rows`."""
+    held, labels = data.whole[~rows], np.eye(BREEDS)[data.labels[rows]]
+    heads, names = calibrated(data.fit(rows)), data.names_head(rows)
+    plain_quick = fit_head(data.whole[rows, -QUICK_WIDTH:], labels, 0.01)
+    return {
+        "quick encoder, labels as given": plain_quick.logits(held[:, -QUICK_WIDTH:]),
+        "quick head, distilled": heads.quick.logits(held[:, -QUICK_WIDTH:]),
+        "names alone": held @ names.weight,
+        "names alone, balanced": names.logits(held),
+        "both encoders, labels as given": fit_head(data.whole[rows], labels, 0.02).logits(held),
+        "close head": heads.close.logits(held),
+        "cascade with the prior": cascade(heads, held, popularity()),
+        "cascade": cascade(heads, held, np.zeros(BREEDS, np.float32)),
+    }
+
+
+def cross_validate(data: BreedPhotos) -> None:
+    answers = defaultdict(lambda: np.zeros(len(data.labels), int))
+    for fold in range(FOLDS):
+        for design, scores in _designs(data, data.folds != fold).items():
+            answers[design][data.folds == fold] = scores.argmax(axis=1)
+    labels = data.labels[data.unseen]
+    for design, named in answers.items():
+        measures.share(design, named[data.unseen] == labels)
+    named = answers["cascade"][data.unseen]
+    recalls = {NAMES[breed]: np.mean(named[labels == breed] == breed) for breed in set(labels)}
+    print("weakest:", [f"{n} {recalls[n]:.0%}" for n in sorted(recalls, key=recalls.get)[:10]])
+    pairs = Counter(tuple(sorted((a, b))) for a, b in zip(labels, named, strict=True) if a != b)
+    print("confused:", [f"{NAMES[a]} / {NAMES[b]} {n}" for (a, b), n in pairs.most_common(8)])
+
+
+def leave_breeds_out(data: BreedPhotos) -> None:
+    """A breed that the heads never saw stands in for a mixed dog."""
+    left_out = np.arange(BREEDS) % LEFT_OUT_EVERY == 0
+    strangers = left_out[data.labels]
+    heads = data.fit(~strangers)
+    # Pets of the missing breeds would flatten the temperature.
+    heads = calibrated(heads, without=np.flatnonzero(left_out))
+    scored = strangers & data.unseen
+    chances = cascade(heads, data.whole[scored], popularity() - 1e4 * left_out)
+    describer = Describer(NAMES, NAMES, 1)
+    dogs = [describer.describe("dog", None, row) for row in chances]
+    types = [all_breeds()[label].type for label in data.labels[scored]]
+    measures.share("Left-out breeds: sure", (dog.sure for dog in dogs))
+    measures.share("  right type", (d.type == t for d, t in zip(dogs, types, strict=True)))
+    measures.share("  no type", (dog.type is None for dog in dogs))
+    others = (d for d, t in zip(dogs, types, strict=True) if t != "bull breed")
+    measures.share("  other types, as a bull breed", (d.type == "bull breed" for d in others))
+
+
+def main() -> None:
+    data = BreedPhotos()
+    leave_breeds_out(data)
+    cross_validate(data)
+    measures.breeds("Pets", Identifier(), photos("breeds/pets"))
+    measures.scenes(Identifier(), photos("scenes")[::2])
+
+
+if __name__ == "__main__":
+    main()
