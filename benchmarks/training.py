@@ -8,21 +8,16 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import psutil
 from PIL import Image
-from web import cpu_name
 
+from benchmarks.common import DATA, SNOOT, cpu_name, measure
 from snoot.models.cache import cache_folder, ensure_graph
 from snoot.models.registry import ENCODERS
 
-DATA = Path(os.environ.get("SNOOT_DATA", Path(__file__).parents[2] / "shared" / "data"))
 PETS, OXFORD = DATA / "breeds" / "pets", DATA / "breeds" / "oxford-test"
 LARGE = (1280, 960)
 
@@ -36,22 +31,14 @@ class Run(NamedTuple):
 def train(scratch: Path, data: Path, *options: str | Path) -> Run:
     for stale in (scratch / "cache").glob("embeddings.sqlite*"):
         stale.unlink()
-    command = [sys.executable, "-m", "snoot", "train", data, "--out", scratch / "model", *options]
+    command = [*SNOOT, "train", data, "--out", scratch / "model", *options]
     command += ["--overwrite", "--output", scratch / "result.json"]
-    started, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, env=os.environ | {"SNOOT_CACHE": str(scratch / "cache")})
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, process.memory_info().rss)
-        time.sleep(0.02)
-    seconds = time.perf_counter() - started
-    if process.returncode:
-        sys.exit(f"training on {data} failed")
+    seconds, peak = measure(command, env=os.environ | {"SNOOT_CACHE": str(scratch / "cache")})
     return Run(json.loads((scratch / "result.json").read_text()), seconds, peak / 1e6)
 
 
 def accuracy(scratch: Path, data: Path) -> str:
-    command = [sys.executable, "-m", "snoot", "evaluate", scratch / "model", data]
+    command = [*SNOOT, "evaluate", scratch / "model", data]
     return f"{json.loads(subprocess.check_output([*command, '--format', 'json']))['accuracy']:.1%}"
 
 

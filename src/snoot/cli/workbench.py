@@ -73,7 +73,8 @@ def present(
     if len({path.resolve() for path in targets}) < len(targets):
         raise SnootError("give the model, the results and the report a file each")
     for target in targets:
-        if not (target is output and target.is_char_device()):  # Such as the null device.
+        streamed = target is output and (target.is_char_device() or target.is_fifo())
+        if not streamed:
             check_target(target, overwrite)
     try:
         with showing_downloads():

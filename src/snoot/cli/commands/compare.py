@@ -13,7 +13,7 @@ def compare(
     recipe: Annotated[
         list[str], typer.Option(help="Recipes by name or TOML file; may repeat.", metavar="NAME...")
     ],
-    more_recipes: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="")] = None,
+    more_recipes: Annotated[list[str] | None, typer.Argument(hidden=True, metavar="RECIPE")] = None,
     folds: Annotated[
         int | None, typer.Option(min=2, help="Cross-validate on this many folds.", metavar="K")
     ] = None,

@@ -19,17 +19,24 @@ PARAMETERS = {
 }
 # Each network's time for a photo at 224 px, against the quickest's.
 _COSTS = {"convnext-tiny": 1.0, "dinov2-small": 1.1, "siglip2-base": 3.0, "dinov2-base": 3.2}
-# By the typical photo's side, the largest that a row is for. A larger folder goes further along
-# its row: its folds can tell more candidates apart, and its trial is less of the whole work.
-_LADDER = (
-    (96, ("convnext-tiny@64+detail", "dinov2-small@112", "convnext-tiny@96")),
-    (176, ("convnext-tiny@128", "dinov2-base@168", "convnext-tiny@192", "siglip2-base@160")),
-    (
-        inf,
-        ("convnext-tiny", "dinov2-base", "convnext-tiny@288", "siglip2-base", "convnext-tiny@128"),
-    ),
-)
-SMALL_FOLDER, LARGE_FOLDER = 200, 2000
+# For photos up to a typical side: each candidate, and the fewest photos that it is tried on. A
+# larger folder's folds can tell more candidates apart, and its trial is less of the whole work.
+_LADDER = {
+    96: {"convnext-tiny@64+detail": 0, "convnext-tiny@96": 0, "dinov2-small@112": 0},
+    176: {
+        "convnext-tiny@128": 0,
+        "dinov2-base@168": 0,
+        "convnext-tiny@192": 200,
+        "siglip2-base@160": 2000,
+    },
+    inf: {
+        "convnext-tiny@224": 0,
+        "dinov2-base@224": 0,
+        "convnext-tiny@288": 200,
+        "siglip2-base@224": 2000,
+        "convnext-tiny@128": 2000,
+    },
+}
 
 
 def parse_encoder(text: str) -> Encoder:
@@ -48,6 +55,5 @@ def cost(encoders: Sequence[Encoder]) -> float:
 def candidates_for(examples: Sequence[Example]) -> list[Encoder]:
     """The first is the one to use where there is no time to choose."""
     typical = median(width * height for width, height in (e.size for e in examples)) ** 0.5
-    names = next(names for most, names in _LADDER if typical <= most)
-    count = 2 if len(examples) < SMALL_FOLDER else 3 if len(examples) < LARGE_FOLDER else None
-    return list(map(parse_encoder, names[:count]))
+    row = next(row for most, row in _LADDER.items() if typical <= most)
+    return [parse_encoder(name) for name, fewest in row.items() if len(examples) >= fewest]
