@@ -1,6 +1,6 @@
 """Whole libraries: growth with size, large photos, resuming, and Ray.
 
-    python benchmarks/library.py [--photos 2000 20000] [--quick] [--only growth large ray]
+    python -m benchmarks.library [--photos 2000 20000] [--quick] [--only growth large ray]
 
 Every figure is from the `snoot identify` command, writing to a file. The default sizes take about
 ten minutes on two cores; --photos 200 2000 takes about three.
@@ -9,22 +9,17 @@ ten minutes on two cores; --photos 200 2000 takes about three.
 import argparse
 import os
 import shutil
-import subprocess
-import sys
-import time
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
-import psutil
 from PIL import Image
-from web import cpu_name
 
-DATA = Path(os.environ.get("SNOOT_DATA", Path(__file__).parents[2] / "shared" / "data"))
+from benchmarks.common import DATA, SNOOT, cpu_name, measure
+
 PER_FOLDER = 100
 TWELVE_MEGAPIXELS = (4032, 3024)
 Row = tuple[str, str, str]
@@ -38,16 +33,7 @@ class Run(NamedTuple):
 
 def identify(folder: Path, *options: str, name: str = "out") -> Run:
     output = folder.with_name(f"{folder.name}-{name}.jsonl")
-    command = [sys.executable, "-m", "snoot", "identify", folder, "-o", output, *options]
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, stderr=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, process.memory_info().rss)
-        time.sleep(0.02)
-    if process.returncode:
-        sys.exit(f"failed with status {process.returncode}: {' '.join(map(str, command))}")
-    return Run(time.perf_counter() - start, peak, output)
+    return Run(*measure([*SNOOT, "identify", folder, "-o", output, *options]), output)
 
 
 def library(folder: Path, photos: list[Path], count: int) -> Path:
@@ -66,9 +52,9 @@ def growth(scratch: Path, photos: list[Path], few: int, many: int) -> Iterator[R
     again = identify(scratch / "many", *options)
     each = [1000 * small.seconds / few, 1000 * large.seconds / many]
     peaks = [small.peak_bytes / 1e6, large.peak_bytes / 1e6]
-    for measure, (first, second), unit in (("time a photo", each, "ms"), ("memory", peaks, "MB")):
+    for what, (first, second), unit in (("time a photo", each, "ms"), ("memory", peaks, "MB")):
         result = f"{first:.1f} and {second:.1f} {unit}: {second / first - 1:+.1%}"
-        yield f"{measure}, {few:,} and {many:,} photos, `--fast`", result, "within 10%"
+        yield f"{what}, {few:,} and {many:,} photos, `--fast`", result, "within 10%"
     result = f"{again.seconds:.1f} s of {large.seconds:.0f} s: {again.seconds / large.seconds:.1%}"
     yield f"resuming a finished run of {many:,}", result, "under 2%"
 

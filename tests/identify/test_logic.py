@@ -63,3 +63,10 @@ def test_a_list_may_spell_breeds_as_folders_and_spreadsheets_do(names, spell):
 def test_an_empty_list_or_an_unknown_breed_is_refused(lines):
     with pytest.raises(SnootError, match=r"names no breed|Unicorn"):
         choose_classes(lines, NAMES)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_a_list_with_accents_reads_alike_in_each_encoding(tmp_path, encoding):
+    path = tmp_path / "breeds.txt"
+    path.write_text("Löwchen\nBichon Frisé\n", encoding=encoding)
+    assert choose_classes(path, NAMES) == {"Löwchen", "Bichon Frisé"}

@@ -1,13 +1,14 @@
 """The `snoot` command. Commands import their work late, so that `--help` is instant."""
 
-import pkgutil
 import sys
 from importlib import import_module
 
 import typer
 
-from snoot.cli import commands
 from snoot.records.errors import SnootError
+
+COMMANDS = ["identify", "serve", "breeds", "gallery", "models"]
+COMMANDS += ["inspect", "train", "evaluate", "predict", "compare", "recipes", "embed"]
 
 app = typer.Typer(
     help="Find the dogs and people in photos, and name the breed that each looks like.",
@@ -17,8 +18,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _module in pkgutil.iter_modules(commands.__path__):
-    import_module(f"{commands.__name__}.{_module.name}").register(app)
+for _command in COMMANDS:
+    import_module(f"snoot.cli.commands.{_command}").register(app)
 
 
 def main() -> None:

@@ -6,12 +6,13 @@ overlaps decoding with inference, and makes a photo's answer independent of its 
 
 import os
 from pathlib import Path
+from typing import TypeAlias
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read when the library is imported.
 
 import onnxruntime
 
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
 
 
 def open_session(graph: Path | bytes, **dimensions: int) -> Session:

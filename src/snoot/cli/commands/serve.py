@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from snoot.cli import options
 from snoot.cli.console import say
 
 
@@ -28,14 +29,10 @@ def serve(
         bool | None,
         typer.Option("--open/--no-open", help="Open the page. Default: when run in a terminal."),
     ] = None,
-    top: Annotated[int, typer.Option(min=1, help="Breeds to give for each subject.")] = 3,
-    breeds: Annotated[
-        Path | None, typer.Option(help="Choose only among the breeds in this list.", metavar="FILE")
-    ] = None,
-    fast: Annotated[bool, typer.Option("--fast", help="Trade accuracy for speed.")] = False,
-    model: Annotated[
-        Path | None, typer.Option(help="Name breeds with a model from `snoot train`.")
-    ] = None,
+    top: options.TopOption = 3,
+    breeds: options.BreedsOption = None,
+    fast: options.FastOption = False,
+    model: options.ModelOption = None,
     queue: Annotated[int, typer.Option(min=1, help="Requests that may wait at once.")] = 128,
     max_upload: Annotated[
         int, typer.Option(min=1, help="The largest request.", metavar="MB")
