@@ -7,6 +7,7 @@ The constants were chosen on folds of the training dogs.
 """
 
 import argparse
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -25,7 +26,7 @@ from training.folders import DATA, evenly
 from training.individual_figures import Trial, print_test_figures, print_trials, trial
 from training.individual_views import changed_views
 
-FOLDS = 4
+FOLDS = 2
 # The width and weight of DINOv2's class token, ConvNeXt's embedding and ConvNeXt's middle layer.
 BLOCKS = ((768, 1.0), (768, 0.75), (384, 0.5))
 PHOTOS_A_BREED = 6
@@ -117,12 +118,22 @@ def pair_evidence(photos: Labelled, same_label: bool) -> np.ndarray:
     return table[np.triu((photos.labels[:, None] == photos.labels) == same_label, 1)]
 
 
-def fit_bar(strangers: np.ndarray, breed_mates: np.ndarray) -> np.ndarray:
-    """Fit an exponential tail to strangers' evidence, and find where breed mates' meets it."""
+def fit_bar(folds: Sequence[Sequence[Labelled]], breed_mates: np.ndarray) -> np.ndarray:
+    """The lowest bar that holds strangers to their rate. It grows as their evidence's tail does."""
+    strangers = np.concatenate([pair_evidence(fold[0], same_label=False) for fold in folds])
     reached = np.quantile(strangers, [1 - STRANGER_RATE / size for size in MEASURED_SIZES])
-    growth, base = np.polyfit(np.log(MEASURED_SIZES), reached, 1)
-    lookalike_worth = np.exp((np.quantile(breed_mates, 1 - STRANGER_RATE) - base) / growth)
-    return np.array([base, growth, lookalike_worth], np.float32)
+    growth = np.polyfit(np.log(MEASURED_SIZES), reached, 1)[0]
+    mates_reach = np.quantile(breed_mates, 1 - STRANGER_RATE)
+
+    def bar(base: float) -> np.ndarray:
+        return np.array([base, growth, np.exp((mates_reach - base) / growth)], np.float32)
+
+    def holds(base: float) -> bool:
+        total = Trial(*np.sum(list(fold_trials(folds, 0, bar(base))), axis=0))
+        return total.stranger_likely <= STRANGER_RATE * total.asked
+
+    bases = np.arange(-0.4, 0.2, 0.005)
+    return bar(bases[bisect_left(bases, True, key=holds)])
 
 
 def fold_trials(folds: Sequence[Sequence[Labelled]], view: int, bar: np.ndarray) -> Iterator[Trial]:
@@ -142,17 +153,17 @@ def rebuild(data: Path) -> None:
     breeds = described(breed_sample(data / "breeds" / "train"))
     pets = described(list(PhotoFinder([data / "breeds" / "pets"])))
 
-    folds, strangers, breed_mates = [], [], []
+    folds, breed_mates = [], []
     for fold in range(FOLDS):
-        held_out = views[0].labels % FOLDS == fold
+        # Runs of neighbouring folders: parting them hides the strangers that are most alike.
+        held_out = views[0].labels * FOLDS // (views[0].labels.max() + 1) == fold
         projection = fit([view.where(~held_out) for view in views], breeds)
         folds.append([projected(projection, view.where(held_out)) for view in views])
-        strangers.append(pair_evidence(folds[-1][0], same_label=False))
         breed_mates.append(pair_evidence(projected(projection, pets), same_label=True))
-    bar = fit_bar(np.concatenate(strangers), np.concatenate(breed_mates))
+    bar = fit_bar(folds, np.concatenate(breed_mates))
     replace(fit(views, breeds), bar=bar).save(SHIPPED)
 
-    print(f"Folds of 50 training dogs; the bar is {[round(n, 3) for n in bar.tolist()]}")
+    print(f"Folds of 100 training dogs; the bar is {[round(n, 3) for n in bar.tolist()]}")
     print_trials({name: list(fold_trials(folds, n, bar)) for n, name in enumerate(changes)})
 
 
