@@ -1,6 +1,6 @@
 """Searching a large gallery, beside encoding the query.
 
-    python benchmarks/gallery.py [--photos 100000] [--quick]
+    python -m benchmarks.gallery [--photos 100000] [--quick]
 
 The gallery is a real file of synthetic embeddings, four to a dog. Both sides use one core.
 """
@@ -13,9 +13,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from library import DATA
-from web import cpu_name
 
+from benchmarks.common import DATA, cpu_name
 from snoot.gallery.database import Database
 from snoot.gallery.features import unit
 from snoot.gallery.gallery import Gallery

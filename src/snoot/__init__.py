@@ -4,19 +4,36 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from snoot.identification.identifier import Identifier, identify
-    from snoot.records.errors import SnootError
-    from snoot.records.results import Box, Guess, Result, Subject
-
-__all__ = ["Box", "Guess", "Identifier", "Result", "SnootError", "Subject", "identify"]
+    from snoot.gallery.gallery import Gallery as Gallery
+    from snoot.identification.identifier import Identifier as Identifier
+    from snoot.identification.identifier import identify as identify
+    from snoot.models.classifier import Classifier as Classifier
+    from snoot.records.errors import SnootError as SnootError
+    from snoot.records.results import Box as Box
+    from snoot.records.results import Guess as Guess
+    from snoot.records.results import Result as Result
+    from snoot.records.results import Subject as Subject
+    from snoot.workbench.comparison import compare as compare
+    from snoot.workbench.evaluation import evaluate as evaluate
+    from snoot.workbench.inspection import inspect as inspect
+    from snoot.workbench.prediction import embed as embed
+    from snoot.workbench.prediction import predict as predict
+    from snoot.workbench.training import train as train
 
 # Names load on first use, so that `snoot --help` imports no numerical library.
 _HOMES = {
-    "Identifier": "identification.identifier",
-    "identify": "identification.identifier",
+    "Gallery": "gallery.gallery",
+    **dict.fromkeys(["Identifier", "identify"], "identification.identifier"),
+    "Classifier": "models.classifier",
     "SnootError": "records.errors",
     **dict.fromkeys(["Box", "Guess", "Result", "Subject"], "records.results"),
+    "compare": "workbench.comparison",
+    "evaluate": "workbench.evaluation",
+    "inspect": "workbench.inspection",
+    **dict.fromkeys(["embed", "predict"], "workbench.prediction"),
+    "train": "workbench.training",
 }
+__all__ = [*_HOMES]
 
 
 def __getattr__(name: str) -> Any:

@@ -96,3 +96,7 @@ def test_a_crowd_is_bounded(pug):
 @pytest.mark.parametrize("fast", [False, True])
 def test_a_blank_photo_of_any_shape_is_neither(size, fast):
     assert snoot.identify(Image.new("RGB", size, "white"), fast=fast).verdict == "neither"
+
+
+def test_every_public_name_loads():
+    assert [getattr(snoot, name).__name__ for name in snoot.__all__] == snoot.__all__

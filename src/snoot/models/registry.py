@@ -45,7 +45,7 @@ SIGLIP = Network(
 )
 DINOV2_SMALL = Network(
     "dinov2-small",
-    "training on your own photos",
+    "training on small photos",
     "vit.dinov2",
     "facebook/dinov2-small",
     "ed25f3a31f01632728cabb09d1542f84ab7b0056",
@@ -55,7 +55,7 @@ DINOV2_SMALL = Network(
 )
 DINOV2_BASE = Network(
     "dinov2-base",
-    "training on your own photos",
+    "galleries, and training on your own photos",
     "vit.dinov2",
     "facebook/dinov2-base",
     "f9e44c814b77203eaa57a6bdbbd535f21ede1415",
