@@ -1,10 +1,12 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -37,3 +39,14 @@ def run_snoot():
         return done
 
     return run
+
+
+@pytest.fixture(scope="module")  # While Playwright runs, nothing else can start an event loop.
+def browser():
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        # Without a system Chromium, Playwright's own serves: `playwright install chromium`.
+        yield playwright.chromium.launch(
+            executable_path=shutil.which("chromium"),
+            args=["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"],
+        )

@@ -1,6 +1,5 @@
 import os
 import re
-import shutil
 import subprocess
 import sys
 import time
@@ -11,7 +10,6 @@ from pathlib import Path
 import httpx2
 import pytest
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_SECONDS = 300
 
@@ -83,17 +81,6 @@ def photos(data):
         "heic": data / "formats/pillow_heif/heif_other/pug.heic",
         "scene": data / "scenes/voc_2007_009084.webp",
     }
-
-
-@pytest.fixture(scope="package")
-def browser():
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        # Without a system Chromium, Playwright's own serves: `playwright install chromium`.
-        yield playwright.chromium.launch(
-            executable_path=shutil.which("chromium"),
-            args=["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"],
-        )
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import sync_playwright
 
 from snoot.models.classifier import Classifier
 from snoot.records.errors import SnootError
@@ -18,7 +17,7 @@ from snoot.workbench.training import train
 MARKUP = '<img src=x onerror="alert(1)"> $a^$ 柴'
 
 
-def test_each_report_stands_alone_and_keeps_names_as_text(folder, tmp_path):
+def test_each_report_stands_alone_and_keeps_names_as_text(folder, tmp_path, browser):
     shutil.copy(folder / "pug/0.png", folder / "pug/copy.png")
     (folder / "samoyed/0.png").rename(folder / "pug/wrong.png")
     quoted = '"' + MARKUP.replace('"', '""') + '"'
@@ -31,18 +30,17 @@ def test_each_report_stands_alone_and_keeps_names_as_text(folder, tmp_path):
     run = replace(run, classifier=replace(run.classifier, training=training))
     scored, compared = evaluate(run.classifier, sheet), compare(sheet, ["default"], folds=2)
 
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        requests = []
-        page.on("request", lambda request: requests.append(request.url))
-        for findings in (inspect(sheet), run, scored, compared):
-            findings.save_report(path := tmp_path / f"{findings.page}.html")
-            page.goto(path.as_uri())
-            text = page.locator("main").text_content()
-            assert MARKUP in text and "absent.png" in text and str(tmp_path) not in text
-            widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
-            assert widths and all(widths)
-        assert len([url for url in requests if not url.startswith("data:")]) == 4
+    page = browser.new_page()
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    for findings in (inspect(sheet), run, scored, compared):
+        findings.save_report(path := tmp_path / f"{findings.page}.html")
+        page.goto(path.as_uri())
+        text = page.locator("main").text_content()
+        assert MARKUP in text and "absent.png" in text and str(tmp_path) not in text
+        widths = page.evaluate("[...document.images].map(image => image.naturalWidth)")
+        assert widths and all(widths)
+    assert len([url for url in requests if not url.startswith("data:")]) == 4
     with pytest.raises(SnootError, match="already exists"):
         compared.save_report(path)
 
