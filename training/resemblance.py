@@ -16,7 +16,7 @@ from training import readings, views
 from training.folders import photos
 from training.shipping import ship
 
-STEADY_DIRECTIONS = 5
+STEADY_DIRECTIONS = 3
 COMMON_SHARE = 0.35
 """How much is kept of what all faces share, which alone would give everyone the same breed."""
 SPREAD = 1.6
@@ -28,7 +28,7 @@ def portraits() -> list[Path]:
 
 
 def face_embeddings(paths: list[Path]) -> Floats:
-    """For each portrait as it is, and then on other backgrounds."""
+    """For each portrait as it is, on other backgrounds, and in other tones."""
 
     def embed(image: Image.Image) -> Floats:
         photo = Cropper(image)
@@ -36,7 +36,7 @@ def face_embeddings(paths: list[Path]) -> Floats:
 
     spotter = zlib.crc32((SHIPPED / "spotter.onnx").read_bytes())
     reader = readings.Reader(f"{QUICK.fingerprint}-face-{spotter}", embed)
-    takes = [readings.WHOLE, *map(views.new_background, range(3))]
+    takes = [readings.WHOLE, *map(views.new_background, range(3)), *map(views.toned, (0.5, 2.4))]
     return np.stack([readings.read(reader, paths, view) for view in takes], axis=1)
 
 

@@ -120,3 +120,9 @@ def new_background(take: int) -> View:
         return Image.composite(image, scene, mask.resize(image.size))
 
     return View(f"new-background-{take}", change)
+
+
+def toned(gamma: float) -> View:
+    """Darker or paler in the middle tones, where skin lies."""
+    curve = [round(255 * (level / 255) ** gamma) for level in range(256)] * 3
+    return View(f"toned-{gamma}", lambda image, _: image.point(curve))

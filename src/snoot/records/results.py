@@ -86,7 +86,7 @@ class Subject:
             return "person" if self.kind == "human" else "dog"
         first = self.breeds[0]
         if self.kind == "human":
-            return f"person (dog double: {first.name})"
+            return f"dog double: {first.name}"
         if self.sure:
             return self.name or f"{first.name} {first.percent}"
         return self.name or (f"{self.type} type" if self.type else "dog")
