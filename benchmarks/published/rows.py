@@ -50,7 +50,7 @@ TRANSFER = {
     ),
     "resnet50-b": Row("ResNet-50 (B)", Train("dogs", "resnet50", B_SCHEDULE), "above 80%"),
     "vgg16": Row("VGG-16 (C)", Train("dogs", "vgg16"), "about 44% validation"),
-    "vgg19": Row("VGG-19 (B)", Train("dogs", "vgg19"), "last of B's four", True),
+    "vgg19": Row("VGG-19 (B)", Train("dogs", "vgg19"), "no figure", True),
     "inception-v3": Row("Inception v3 (B)", Train("dogs", "inception-v3"), "above 80%", True),
     "xception": Row("Xception (B)", Train("dogs", "xception", keep_model=True), "above 80%", True),
     "xception-folds": Row(

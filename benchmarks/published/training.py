@@ -50,7 +50,8 @@ class Train:
 
     @property
     def options(self):
-        changes = (f"--set {setting}" for setting in self.settings.split())
+        quoted = (f'"{each}"' if "[" in each else each for each in self.settings.split())
+        changes = (f"--set {setting}" for setting in quoted)
         return " ".join([ARGUMENTS[self.data], "--recipe", self.recipe, *changes])
 
     @property

@@ -46,18 +46,11 @@ def load_hog() -> Any:
 def load_imagenet() -> Any:
     import torch
 
-    from snoot.workbench.networks.architectures import Normalise
-
-    import timm  # isort: skip  # The workbench has now turned the hub's telemetry off.
+    from snoot.workbench.networks.architectures import timm_body
 
     torch.set_num_threads(min(torch.get_num_threads(), thread_count()))
-    try:
-        network: Any = timm.create_model(IMAGENET_NETWORK, pretrained=True)
-    except Exception as error:  # The hub's errors share no narrower base.
-        cause = str(error).strip().partition("\n")[0]
-        raise SnootError(f"cannot download timm's {IMAGENET_NETWORK}: {cause}") from error
-    scaling = Normalise(network.pretrained_cfg["mean"], network.pretrained_cfg["std"])
-    return torch.nn.Sequential(scaling, network).eval().requires_grad_(False)
+    network = timm_body(IMAGENET_NETWORK, pretrained=True, num_classes=1000)
+    return network.eval().requires_grad_(False)
 
 
 def haar_faces(image: Image.Image) -> list[Box]:
