@@ -1,16 +1,11 @@
 """The final figures, from the test folders. Choose nothing by them: use `training.validation`."""
 
 import argparse
-from pathlib import Path
 
 from benchmarks.common import DATA
 from snoot import Identifier
-from snoot.photos.finding import PhotoFinder
 from training import measures, views
-
-
-def photos(folder: str) -> list[Path]:
-    return list(PhotoFinder([DATA / folder]))
+from training.folders import photos
 
 
 def main() -> None:

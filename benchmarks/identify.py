@@ -15,7 +15,8 @@ import numpy as np
 import psutil
 
 from benchmarks import peers
-from benchmarks.common import DATA, SNOOT, cpu_name, measure
+from benchmarks.common import SNOOT, cpu_name, measure
+from training.folders import photos
 
 QUICK_OPERATIONS = 2 * 4.46e9
 """Multiplications and additions for one photo in ConvNeXt-T."""
@@ -74,9 +75,7 @@ def int8_operations_a_second() -> float:
 
 
 def sample(count: int, *folders: str) -> list[Path]:
-    paths = sorted(
-        p for folder in folders for p in (DATA / folder).rglob("*.*") if p.suffix != ".csv"
-    )
+    paths = photos(*folders)
     return random.Random(0).sample(paths, min(count, len(paths)))
 
 
