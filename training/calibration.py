@@ -19,7 +19,7 @@ def calibrate(network: Network) -> None:
     sample = evenly(photos("breeds/train", "people/train", "neither/train"), 32)
     runs = []
     for path in sample:
-        outputs = session.run(None, {"pixels": squash(read_image(path), (224, 224), None)})
+        outputs = session.run(None, {"pixels": squash(read_image(path), (224, 224))})
         runs.append([output.reshape(-1, output.shape[-1]).max(axis=0) for output in outputs])
     names = [output.name for output in session.get_outputs()]
     peaks = {name: np.max(seen, axis=0) for name, *seen in zip(names, *runs, strict=True)}

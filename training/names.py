@@ -5,16 +5,13 @@ import hashlib
 import numpy as np
 
 from snoot.breeds.catalogue import all_breeds
+from snoot.gallery.features import unit
 from snoot.models.cache import cache_folder
 from snoot.models.encoder import Floats
 from snoot.models.registry import SIGLIP
 
 TEMPLATES = ("a photo of a {}, a breed of dog.", "{} dog", "this is a photo of a {}.")
 TEXT_TOKENS = 64
-
-
-def unit(vectors: Floats) -> Floats:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
 
 
 def embed_texts(texts: list[str]) -> Floats:

@@ -6,7 +6,6 @@ import threading
 from collections.abc import Iterable
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
 
 from PIL import Image
 
@@ -15,7 +14,7 @@ from snoot.breeds.catalogue import find_breed
 from snoot.breeds.lists import choose_classes
 from snoot.identification.wording import Describer
 from snoot.models.classifier import Classifier
-from snoot.photos.decoding import Source, read_image
+from snoot.photos.decoding import Source, name_of, read_image
 from snoot.records.errors import PhotoError, SnootError
 from snoot.records.results import Box, Kind, Result, Subject
 
@@ -65,7 +64,7 @@ class Pipeline:
             self._namer.classifier.prepare()
 
     def identify(self, source: Source, name: str | None = None) -> Result:
-        name = name or (os.fspath(source) if isinstance(source, str | os.PathLike) else "photo")
+        name = name or name_of(source)
         with _ONE_AT_A_TIME:
             try:
                 image = read_image(source)
@@ -90,8 +89,7 @@ class _Namer:
     ) -> None:
         self.classifier = model if isinstance(model, Classifier) else Classifier.load(model)
         classes = [b.name if (b := find_breed(name)) else name for name in self.classifier.classes]
-        wanted = Path(breeds) if isinstance(breeds, str | os.PathLike) else breeds
-        allowed = classes if wanted is None else choose_classes(wanted, classes)
+        allowed = classes if breeds is None else choose_classes(breeds, classes)
         self._describer = Describer(classes, allowed, top)
         self.settings = (self.classifier.fingerprint, self._describer.names)
 

@@ -1,5 +1,6 @@
 """A user's list of breeds."""
 
+import os
 import re
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -14,10 +15,13 @@ _TITLE = re.compile(r"^\W*#|:\W*$|\b(breeds?|names?|list|labels?|class(es)?)\b",
 LONGEST_NAME = 100
 
 
-def choose_classes(wanted: Path | Iterable[str], classes: list[str]) -> set[str]:
+def choose_classes(wanted: str | os.PathLike[str] | Iterable[str], classes: list[str]) -> set[str]:
     """The classes that a file or a list names, by any spelling or alias."""
-    source = str(wanted) if isinstance(wanted, Path) else "the list of breeds"
-    lines = read_text(wanted).splitlines() if isinstance(wanted, Path) else wanted
+    lines: Iterable[str]
+    if isinstance(wanted, str | os.PathLike):
+        source, lines = str(Path(wanted)), read_text(Path(wanted)).splitlines()
+    else:
+        source, lines = "the list of breeds", wanted
     known = {_key(name): name for name in classes}
     chosen: set[str] = set()
     for number, line in enumerate(lines, 1):

@@ -2,14 +2,14 @@
 
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, TextIO
 
 import typer
 
-from snoot.outputs.writers import Format
+from snoot.outputs.writers import Format, Record, write_records
 from snoot.records.errors import SnootError
 
 FormatOption = Annotated[
@@ -57,3 +57,11 @@ def results_stream(output: Path | None, form: Format, overwrite: bool) -> Iterat
     encoding = "utf-8-sig" if form is Format.CSV else "utf-8"
     with output.open("w", encoding=encoding, errors="backslashreplace", newline="") as stream:
         yield stream
+
+
+def write_results(
+    records: Iterable[Record], form: Format | None, output: Path | None, overwrite: bool
+) -> None:
+    form = chosen_format(form, output)
+    with results_stream(output, form, overwrite) as stream:
+        write_records(records, form, stream)

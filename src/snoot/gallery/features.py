@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from snoot.models.encoder import Encoder, Floats, Region, squash
+from snoot.models.encoder import Encoder, Floats, squash
 
 # The spread of the weights around the crop's centre, as a share of its side.
 CENTRE_SPREAD = 0.25
@@ -26,8 +26,8 @@ class Coat(Encoder):
     def fingerprint(self) -> str:
         return f"{super().fingerprint}-coat{CENTRE_SPREAD}"
 
-    def embed(self, image: Image.Image, region: Region | None = None) -> Floats:
-        pixels = squash(image, (self.side, self.side), region)
+    def embed(self, image: Image.Image) -> Floats:
+        pixels = squash(image, (self.side, self.side))
         (embedding,), (patches,) = self.load().run(
             ["embedding", "fine_patches"], {"pixels": pixels}
         )

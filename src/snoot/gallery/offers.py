@@ -1,12 +1,11 @@
 """A dog that is offered to a gallery, with its photos."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from snoot.gallery.details import Details
-from snoot.photos.decoding import Source
+from snoot.photos.decoding import Source, name_of
 
 
 class Named(NamedTuple):
@@ -19,7 +18,7 @@ class Named(NamedTuple):
 def named(photo: "Source | Named") -> Named:
     if isinstance(photo, Named):
         return photo
-    return Named(os.fspath(photo) if isinstance(photo, str | os.PathLike) else "photo", photo)
+    return Named(name_of(photo), photo)
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,7 +4,6 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator
 from functools import partial
-from pathlib import Path
 
 from snoot.identification.cropping import Cropper
 from snoot.identification.faces import cameo, find_face
@@ -17,7 +16,7 @@ from snoot.models.cores import ordered_map
 from snoot.models.encoder import shared_session
 from snoot.models.inventory import FOR_IDENTIFY
 from snoot.models.registry import DETR
-from snoot.photos.decoding import Source, read_image
+from snoot.photos.decoding import Source, name_of, read_image
 from snoot.photos.finding import PhotoFinder
 from snoot.records.errors import PhotoError, SnootError
 from snoot.records.results import Result, Subject
@@ -44,9 +43,8 @@ class Identifier:
     ) -> None:
         if top < 1:
             raise SnootError("top must be 1 or more")
-        wanted = Path(breeds) if isinstance(breeds, str | os.PathLike) else breeds
         self._namer: Namer = (
-            ShippedNamer(wanted, top, fast) if model is None else UsersNamer(wanted, top, model)
+            ShippedNamer(breeds, top, fast) if model is None else UsersNamer(breeds, top, model)
         )
         self._fast = fast
         self._networks = (QUICK.network,) if fast else FOR_IDENTIFY
@@ -74,7 +72,7 @@ class Identifier:
 
     def identify(self, source: Source, name: str | None = None) -> Result:
         """A path, bytes, a PIL image or an array. One that cannot be read gets its `error`."""
-        name = name or (os.fspath(source) if isinstance(source, str | os.PathLike) else "photo")
+        name = name or name_of(source)
         try:
             subjects = self._describe(Cropper(source))
         except PhotoError as error:

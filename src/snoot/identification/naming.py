@@ -3,7 +3,6 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from PIL import Image
 
@@ -15,7 +14,7 @@ from snoot.identification.wording import Describer
 from snoot.models.head import softmax
 from snoot.records.results import Box, Subject
 
-Wanted = Path | Iterable[str] | None
+Wanted = str | os.PathLike[str] | Iterable[str] | None
 QUICKLY_NAMED = 0.8
 """Below this probability for the first breed, the large encoder takes a look."""
 

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from snoot.models.encoder import Encoder, Features, Region, squash
+from snoot.models.encoder import Encoder, Features, squash
 from snoot.models.registry import CONVNEXT
 from snoot.records.errors import SnootError
 
@@ -23,8 +23,8 @@ class DetailEncoder(Encoder):
     def fingerprint(self) -> str:
         return f"{super().fingerprint}-detail1"
 
-    def encode(self, image: Image.Image, region: Region | None = None) -> Features:
-        inputs = {"pixels": squash(image, (self.side, self.side), region)}
+    def encode(self, image: Image.Image) -> Features:
+        inputs = {"pixels": squash(image, (self.side, self.side))}
         outputs = self.load().run(["embedding", "patches", "fine_patches"], inputs)
         embedding, patches, fine = (output[0] for output in outputs)
         halves = np.concatenate([half.mean(axis=(0, 1)) for half in np.split(fine, 2)])

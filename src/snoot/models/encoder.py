@@ -13,7 +13,6 @@ from snoot.models.runtime import Session, open_session
 from snoot.records.errors import SnootError
 
 Floats = NDArray[np.float32]
-Region = tuple[float, float, float, float]
 
 _sessions: dict[tuple[Network, int | None], Session] = {}
 _loading: dict[Network, threading.Lock] = {}
@@ -29,11 +28,9 @@ def shared_session(network: Network, side: int | None) -> Session:
     return _sessions[network, side]
 
 
-def squash(
-    image: Image.Image, size: tuple[int, int], region: Region | None = None
-) -> NDArray[np.uint8]:
-    """A network's input: all of an RGB image, or a region of it, stretched to `size`."""
-    return np.asarray(image.resize(size, Image.Resampling.BICUBIC, region))[None]
+def squash(image: Image.Image, size: tuple[int, int]) -> NDArray[np.uint8]:
+    """A network's input: an RGB image, stretched to `size`."""
+    return np.asarray(image.resize(size, Image.Resampling.BICUBIC))[None]
 
 
 class Features(NamedTuple):
@@ -61,10 +58,10 @@ class Encoder:
     def load(self) -> Session:
         return shared_session(self.network, self.side)
 
-    def encode(self, image: Image.Image, region: Region | None = None) -> Features:
-        pixels = squash(image, (self.side, self.side), region)
+    def encode(self, image: Image.Image) -> Features:
+        pixels = squash(image, (self.side, self.side))
         embedding, patches = self.load().run(["embedding", "patches"], {"pixels": pixels})
         return Features(embedding[0], patches[0])
 
-    def embed(self, image: Image.Image, region: Region | None = None) -> Floats:
-        return self.encode(image, region).embedding
+    def embed(self, image: Image.Image) -> Floats:
+        return self.encode(image).embedding

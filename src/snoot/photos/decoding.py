@@ -75,6 +75,11 @@ def read_photo(source: Source, short_side: int | None = None) -> Photo:
         raise PhotoError(cause) from error
 
 
+def name_of(source: Source) -> str:
+    """What a record calls a photo that was given no name."""
+    return os.fspath(source) if isinstance(source, str | os.PathLike) else "photo"
+
+
 def read_image(source: Source, short_side: int | None = None) -> Image.Image:
     return read_photo(source, short_side).image
 

@@ -7,7 +7,6 @@ import typer
 from snoot.breeds.traits import COATS, LEVELS, SIZES, Vocabulary
 from snoot.cli import options
 from snoot.cli.console import say
-from snoot.outputs.writers import write_records
 
 
 def any_of(words: Vocabulary) -> Any:
@@ -46,9 +45,7 @@ def breeds(
         min_weight=min_weight,
         max_weight=max_weight,
     )
-    form = options.chosen_format(form, output)
-    with options.results_stream(output, form, overwrite) as stream:
-        write_records(found, form, stream)
+    options.write_results(found, form, output, overwrite)
     if not found:
         say("No breed matches.")
 

@@ -1,6 +1,6 @@
 """`snoot gallery`."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,7 +12,7 @@ from snoot.cli.commands.breeds import any_of
 from snoot.cli.console import say, showing_downloads
 from snoot.gallery.dates import DateOrder
 from snoot.gallery.details import FIELDS, STATUSES, Details
-from snoot.outputs.writers import Format, Record, write_records
+from snoot.outputs.writers import Format
 from snoot.records.errors import SnootError
 
 if TYPE_CHECKING:
@@ -58,14 +58,6 @@ def _open(path: Path, *, networks: bool = False, create: bool = False) -> "Galle
 def _refuse_own_file(gallery: Path, output: Path | None) -> None:
     if output and output.resolve() == gallery.resolve():
         raise SnootError(f"{output} is the gallery itself; name another output")
-
-
-def _write(
-    records: Iterable[Record], form: Format | None, output: Path | None, overwrite: bool
-) -> None:
-    form = options.chosen_format(form, output)
-    with options.results_stream(output, form, overwrite) as stream:
-        write_records(records, form, stream)
 
 
 @commands.command()
@@ -133,7 +125,7 @@ def add(
         ending_cleanly(output, tally, " The same command carries on from there."),
         showing(tally.progress, lambda: total, has_screen(output)),
     ):
-        _write(enrolled(), form, output, overwrite)
+        options.write_results(enrolled(), form, output, overwrite)
     tally.finish(0)
 
 
@@ -187,7 +179,7 @@ def search(
     wishes = Wishes(size or (), coat or (), breed or (), status or (), notes or (), place)
     opened = _open(gallery, networks=photo is not None)
     hits = opened.search(wishes, photo=photo, top=top or (10 if photo else None))
-    _write(hits, form, output, overwrite)
+    options.write_results(hits, form, output, overwrite)
     say("Looks say nothing of behaviour: read each dog's notes." if hits else "No dog fits.")
 
 
@@ -204,7 +196,7 @@ def list_dogs(
 
     _refuse_own_file(gallery, output)
     dogs = [hit.dog for hit in _open(gallery).search(Wishes(status=status or ()))]
-    _write(dogs, form, output, overwrite)
+    options.write_results(dogs, form, output, overwrite)
     if not dogs:
         say("No dogs.")
 
@@ -238,7 +230,7 @@ def edit(
     dog_id = opened.dog(dog).id
     if merge is not None:
         opened.merge(dog_id, opened.dog(merge).id)
-    _write([opened.edit(dog_id, **changes)], form, None, False)
+    options.write_results([opened.edit(dog_id, **changes)], form, None, False)
 
 
 @commands.command()

@@ -6,7 +6,6 @@ import typer
 
 from snoot.cli import options
 from snoot.cli.console import say, showing_downloads
-from snoot.outputs.writers import write_records
 
 
 def list_models(
@@ -18,9 +17,7 @@ def list_models(
     from snoot.models.cache import cache_folder
     from snoot.models.inventory import inventory
 
-    form = options.chosen_format(form, output)
-    with options.results_stream(output, form, overwrite) as stream:
-        write_records(inventory(), form, stream)
+    options.write_results(inventory(), form, output, overwrite)
     say(f"The cache is {cache_folder()}")
 
 

@@ -3,7 +3,6 @@
 import typer
 
 from snoot.cli import options
-from snoot.outputs.writers import write_records
 
 
 def recipes(
@@ -14,9 +13,7 @@ def recipes(
     """List the recipes that `train` and `compare` take. The JSON has their settings."""
     from snoot.workbench.recipe import list_recipes
 
-    form = options.chosen_format(form, output)
-    with options.results_stream(output, form, overwrite) as stream:
-        write_records(list_recipes(), form, stream)
+    options.write_results(list_recipes(), form, output, overwrite)
 
 
 def register(app: typer.Typer) -> None:
