@@ -4,6 +4,7 @@ import inspect
 from collections import OrderedDict
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import torch
@@ -86,18 +87,46 @@ def timm_body(name: str, pretrained: bool, **options: Any) -> nn.Module:
     return nn.Sequential(Normalise(*(model.pretrained_cfg[key] for key in ("mean", "std"))), model)
 
 
+def _normalised(channels: int, width: int, stride: int = 1, kernel: int = 3) -> list[nn.Module]:
+    convolution = nn.Conv2d(channels, width, kernel, stride, padding=kernel // 2, bias=False)
+    return [convolution, nn.BatchNorm2d(width), nn.ReLU(inplace=True)]
+
+
+def _pooled(layers: list[nn.Module], dropout: float) -> nn.Module:
+    ending = [nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Dropout(dropout)]
+    return nn.Sequential(Normalise([0.45], [0.25]), *layers, *ending)
+
+
 def small_cnn(
     shape: Shape, widths: Sequence[int] = (16, 32, 64, 128), dropout: float = 0.2
 ) -> nn.Module:
     """Stages of two normalised convolutions, the first of which halves the picture."""
-    layers: list[nn.Module] = [Normalise([0.45], [0.25])]
-    channels = shape[0]
-    for width in widths:
-        for stride in (2, 1):
-            convolution = nn.Conv2d(channels, width, 3, stride, padding=1, bias=False)
-            layers += [convolution, nn.BatchNorm2d(width), nn.ReLU(inplace=True)]
-            channels = width
-    return nn.Sequential(*layers, nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Dropout(dropout))
+    layers: list[nn.Module] = []
+    for channels, width in pairwise([shape[0], *widths]):
+        layers += _normalised(channels, width, stride=2) + _normalised(width, width)
+    return _pooled(layers, dropout)
+
+
+class Residual(nn.Sequential):
+    def forward(self, values: Tensor) -> Tensor:
+        change: Tensor = super().forward(values)  # type: ignore[no-untyped-call]
+        return values + change
+
+
+def residual_cnn(
+    shape: Shape,
+    widths: Sequence[int] = (16, 32, 64, 128, 256),
+    blocks: Sequence[int] = (0, 0, 1, 1, 1),
+    features: int = 768,
+    dropout: float = 0.2,
+) -> nn.Module:
+    """Stages that halve the picture, each followed by its number of residual `blocks`."""
+    layers: list[nn.Module] = []
+    for (channels, width), count in zip(pairwise([shape[0], *widths]), blocks, strict=False):
+        layers += _normalised(channels, width, stride=2)
+        for _ in range(count):
+            layers.append(Residual(*_normalised(width, width), *_normalised(width, width)))
+    return _pooled(layers + _normalised(widths[-1], features, kernel=1), dropout)
 
 
 def summarise(network: nn.Module, shape: Shape) -> list[Layer]:

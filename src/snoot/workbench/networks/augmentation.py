@@ -29,12 +29,17 @@ def flip(images: Tensor) -> Tensor:
     return torch.where(uniform(images, 0, 1).view(-1, 1, 1, 1) < 0.5, images.flip(3), images)
 
 
-def crop(images: Tensor) -> Tensor:
-    size, stretch = uniform(images, 0.5, 1).sqrt(), uniform(images, -0.14, 0.14).exp()
+def crop(images: Tensor, least: float = 0.5, skew: float = 0.14) -> Tensor:
+    size, stretch = uniform(images, least, 1).sqrt(), uniform(images, -skew, skew).exp()
     width, height = (size * stretch).clamp(max=1), (size / stretch).clamp(max=1)
     x, y = (uniform(images, -1, 1) * (1 - length) for length in (width, height))
     zero = torch.zeros_like(size)
     return warp(images, width, zero, x, zero, height, y)
+
+
+def zoom(images: Tensor) -> Tensor:
+    """A bolder crop, for long runs."""
+    return crop(images, least=0.2, skew=0.2)
 
 
 def rotate(images: Tensor) -> Tensor:
@@ -61,7 +66,7 @@ def erase(images: Tensor) -> Tensor:
     return images.masked_fill(rows[:, None, :, None] & columns[:, None, None, :], 0.5)
 
 
-STEPS = {step.__name__: step for step in (flip, crop, rotate, colour, erase)}
+STEPS = {step.__name__: step for step in (flip, crop, zoom, rotate, colour, erase)}
 
 
 def compose(names: Sequence[str]) -> Augmentation:
