@@ -8,24 +8,30 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from snoot.models.cache import ensure_graph, fingerprint
+from snoot.models.gpu import open_on_gpu
 from snoot.models.registry import ENCODERS, Network
-from snoot.models.runtime import Session, open_session
+from snoot.models.runtime import Runner, open_session
 from snoot.records.errors import SnootError
 
 Floats = NDArray[np.float32]
 
-_sessions: dict[tuple[Network, int | None], Session] = {}
+_sessions: dict[tuple[Network, int | None], Runner] = {}
 _loading: dict[Network, threading.Lock] = {}
 
 
-def shared_session(network: Network, side: int | None) -> Session:
+def shared_session(network: Network, side: int | None) -> Runner:
     """The process's one copy of a network, for square inputs of `side` or for any shape."""
     if (network, side) not in _sessions:
         with _loading.setdefault(network, threading.Lock()):
             if (network, side) not in _sessions:
-                dimensions = {"h": side, "w": side} if side else {}
-                _sessions[network, side] = open_session(ensure_graph(network), **dimensions)
+                _sessions[network, side] = open_on_gpu(network, side) or _open_on_cpu(network, side)
     return _sessions[network, side]
+
+
+def _open_on_cpu(network: Network, side: int | None) -> Runner:
+    dimensions = {"h": side, "w": side} if side else {}
+    session: Runner = open_session(ensure_graph(network), n=1, **dimensions)
+    return session
 
 
 def squash(image: Image.Image, size: tuple[int, int]) -> NDArray[np.uint8]:
@@ -55,7 +61,7 @@ class Encoder:
         """Embeddings can be compared only where this is the same."""
         return f"{fingerprint(self.network)}-{self.side}"
 
-    def load(self) -> Session:
+    def load(self) -> Runner:
         return shared_session(self.network, self.side)
 
     def encode(self, image: Image.Image) -> Features:

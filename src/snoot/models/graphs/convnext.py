@@ -30,9 +30,13 @@ def convnext(g: GraphBuilder) -> dict[str, str]:
 
 
 def _downsample(g: GraphBuilder, x: str, name: str) -> str:
-    x = g.op("Transpose", g.norm(x, g.affine(f"{name}.0")), perm=TO_CHANNELS_FIRST)
-    x = g.op("Conv", x, *g.affine(f"{name}.1"), strides=[2, 2])
-    return g.op("Transpose", x, perm=TO_CHANNELS_LAST)
+    """A 2x2 convolution of stride 2, as a matrix product so that it runs in int8."""
+    weight, bias = g.affine(f"{name}.1")
+    x = g.norm(x, g.affine(f"{name}.0"))
+    for neighbours in (2, 4):
+        x = g.reshape(x, 0, 0, -1, neighbours * weight.shape[1])
+        x = g.op("Transpose", x, perm=[0, 2, 1, 3])
+    return g.linear(x, (weight.transpose(TO_CHANNELS_LAST).reshape(len(weight), -1), bias))
 
 
 def _block(g: GraphBuilder, x: str, name: str) -> str:

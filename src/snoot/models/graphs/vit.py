@@ -32,7 +32,9 @@ def dinov2(g: GraphBuilder) -> dict[str, str]:
     pixels = g.scaled_pixels(*IMAGENET_COLOURS)
     stem = g.affine("embeddings.patch_embeddings.projection")
     x, grid_shape = _embed_patches(g, pixels, stem, positions[1:])
-    x = g.op("Concat", g.weights["embeddings.cls_token"] + positions[0], x, axis=1)
+    class_token = g.weights["embeddings.cls_token"] + positions[0]
+    class_tokens = g.op("Expand", class_token, g.op("Shape", g.slice(x, 0, 1, axis=1)))
+    x = g.op("Concat", class_tokens, x, axis=1)
     for name in _layers(g, "encoder.layer.{}", "norm1"):
         block = _Block(
             g.affine(f"{name}.norm1"),
@@ -48,7 +50,7 @@ def dinov2(g: GraphBuilder) -> dict[str, str]:
     x = g.norm(x, g.affine("layernorm"))
     patches = g.slice(x, 1, 2**31, axis=1)
     pooled = g.op("Concat", g.slice(x, 0, 1, axis=1), _mean_token(g, patches), axis=2)
-    return {"embedding": g.reshape(pooled, 1, -1), "patches": g.op("Reshape", patches, grid_shape)}
+    return {"embedding": g.reshape(pooled, 0, -1), "patches": g.op("Reshape", patches, grid_shape)}
 
 
 def siglip(g: GraphBuilder) -> dict[str, str]:
@@ -61,12 +63,12 @@ def siglip(g: GraphBuilder) -> dict[str, str]:
     parts += ["layer_norm2", "mlp.fc1", "mlp.fc2"]
     for index, name in enumerate(_layers(g, "vision_model.encoder.layers.{}", "layer_norm1")):
         block = _Block(*(g.affine(f"{name}.{part}") for part in parts))
-        # In int8 the first block alone would cause five times the error of all the others.
-        with g.unquantised() if index == 0 else nullcontext():
+        # In plain int8 the first block alone would cause five times the error of all the others.
+        with g.finely() if index == 0 else nullcontext():
             x = _transform(g, x, name, block, "FastGelu")
     x = g.norm(x, g.affine("vision_model.post_layernorm"))
     pooled = g.op("Concat", _attention_pool(g, x, "vision_model.head"), _mean_token(g, x), axis=2)
-    return {"embedding": g.reshape(pooled, 1, -1), "patches": g.op("Reshape", x, grid_shape)}
+    return {"embedding": g.reshape(pooled, 0, -1), "patches": g.op("Reshape", x, grid_shape)}
 
 
 def _layers(g: GraphBuilder, pattern: str, member: str) -> list[str]:
@@ -84,9 +86,10 @@ def _embed_patches(g: GraphBuilder, pixels: str, stem: Affine, positions: Array)
     side = round(len(positions) ** 0.5)
     x = g.op("Conv", pixels, *stem, strides=[patch, patch])
     grid = positions.T.reshape(1, width, side, side)
-    x = g.op("Add", x, g.op("Resize", grid, "", "", g.op("Shape", x), mode="cubic"))
+    one_photo = g.op("Concat", np.array([1]), g.op("Shape", x, start=1), axis=0)
+    x = g.op("Add", x, g.op("Resize", grid, "", "", one_photo, mode="cubic"))
     x = g.op("Transpose", x, perm=[0, 2, 3, 1])
-    return g.reshape(x, 1, -1, width), g.op("Shape", x)
+    return g.reshape(x, 0, -1, width), g.op("Shape", x)
 
 
 def _transform(g: GraphBuilder, x: str, name: str, block: _Block, gelu: str) -> str:
@@ -116,9 +119,9 @@ def _attention_pool(g: GraphBuilder, x: str, name: str) -> str:
     probe = (query @ g.weights[f"{name}.probe"].ravel() + query_bias).reshape(-1, HEAD_WIDTH)
     scorer = np.einsum("hd,hdw->wh", probe, key.reshape(-1, HEAD_WIDTH, width)) / HEAD_WIDTH**0.5
     scores = g.op("Transpose", g.op("MatMul", x, scorer), perm=[0, 2, 1])
-    mixed = g.reshape(g.op("MatMul", g.op("Softmax", scores), x), -1, 1, width)
+    mixed = g.reshape(g.op("MatMul", g.op("Softmax", scores), x), 0, -1, 1, width)
     values = g.op("MatMul", mixed, value.reshape(-1, HEAD_WIDTH, width).transpose(0, 2, 1))
-    y = g.op("Add", g.reshape(values, 1, 1, width), value_bias)
+    y = g.op("Add", g.reshape(values, 0, 1, width), value_bias)
     y = g.exact_linear(y, g.affine(f"{name}.attention.out_proj"))
     hidden = g.exact_linear(g.norm(y, g.affine(f"{name}.layernorm")), g.affine(f"{name}.mlp.fc1"))
     hidden = g.op("FastGelu", hidden, domain=FUSED)
