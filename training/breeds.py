@@ -14,23 +14,29 @@ from snoot.identification.looking import QUICK
 from snoot.models.head import Floats, Head, softmax
 from snoot.workbench.encoders.heads import Problem
 from snoot.workbench.fitting import best_sharpness, fit_head
-from training import readings
+from training import readings, views
 from training.folders import photos
 from training.names import breed_directions
 from training.shipping import ship
 
 BREEDS = len(all_breeds())
-QUICK_WIDTH = 768
+QUICK_WIDTH = 1920
+PLAIN_WIDTH = 768
+"""ConvNeXt's own embedding, which ends the quick features."""
+CLOSE_WIDTH = 1536
 FOLDS = 5
 CLOSER_STRIDE = 3
 """The large encoder reads the worn crop of one photo in this many."""
 NAMES_SHARPNESS = 120
 LABEL_DOUBT = 0.02
 """The judges overrule a label when they find another breed 50 times as likely."""
-JUDGES_SHARE = 0.4
-"""How much of the quick head's target is the judges' own opinion."""
-PRIOR_STRENGTH = 0.6
-"""Pets at home would take 0.9, at three points' cost where all breeds are equally common."""
+CURATED_DOUBT = 0.001
+"""The same, for photos from a curated set and not from a web search."""
+TEACHER_SHARE = 0.7
+"""How much of the quick head's target is the close head's opinion."""
+TEACHER_SHARPNESS = 0.6
+PRIOR_STRENGTH = 0.9
+"""The best for pets at home. It costs two points where all breeds are equally common."""
 UNRANKED = {
     "Cockapoo": 30,
     "Labradoodle": 30,
@@ -59,7 +65,8 @@ class BreedPhotos:
         self.folds = np.random.default_rng(0).permutation(len(self.paths)) % FOLDS
         # ImageNet encoders have seen Stanford's photos.
         self.unseen = np.array([not path.name.startswith("stanford") for path in self.paths])
-        self.whole = readings.joined(self.paths)
+        self.searched = np.array([path.name.startswith("web") for path in self.paths])
+        self.whole = readings.joined(self.paths, views.UNPADDED)
         closer = readings.closer(self.paths, wear=True)
         self.closer_quick = readings.read(QUICK, self.paths, closer)
         self.closer = readings.joined(self.paths[::CLOSER_STRIDE], closer)
@@ -67,18 +74,22 @@ class BreedPhotos:
     def fit(self, rows: NDArray[np.bool_]) -> Heads:
         """Uncalibrated heads from these photos alone."""
         names = self.names_head(rows)
-        judged = self._judge(rows, names)
-        cleaned = judged * (np.eye(BREEDS, dtype=np.float32)[self.labels[rows]] + LABEL_DOUBT)
+        doubts = np.where(self.searched[rows], LABEL_DOUBT, CURATED_DOUBT)[:, None]
+        cleaned = self._judge(rows, names) * (np.eye(BREEDS)[self.labels[rows]] + doubts)
         cleaned /= cleaned.sum(axis=1, keepdims=True)
-
-        features = np.vstack([self.whole[rows, -QUICK_WIDTH:], self.closer_quick[rows]])
-        targets = (1 - JUDGES_SHARE) * cleaned + JUDGES_SHARE * judged
-        quick = fit_head(features, np.vstack([targets, targets]), 0.003)
+        # A breed is no rarer for having few photos, or many wrong ones.
+        evening = -np.log(cleaned.sum(axis=0) + 1).astype(np.float32)
 
         has_closer = np.flatnonzero(rows) % CLOSER_STRIDE == 0
         features = np.vstack([self.whole[rows], self.closer[rows[::CLOSER_STRIDE]]])
         close = fit_head(features, np.vstack([cleaned, cleaned[has_closer]]), 0.02)
-        return Heads(quick, Head(close.weight + names.weight, close.bias + names.bias))
+        close = Head(close.weight + names.weight, close.bias + names.bias + evening)
+
+        features = np.vstack([self.whole[rows, -QUICK_WIDTH:], self.closer_quick[rows]])
+        taught = close.scaled(TEACHER_SHARPNESS).probabilities(self.whole[rows])
+        targets = (1 - TEACHER_SHARE) * cleaned + TEACHER_SHARE * taught
+        quick = fit_head(features, np.vstack([targets, targets]), 0.003)
+        return Heads(Head(quick.weight, quick.bias + evening), close)
 
     def names_head(self, rows: NDArray[np.bool_]) -> Head:
         """SigLIP favours some names; the bias makes it say each as often as it is due."""
@@ -93,10 +104,12 @@ class BreedPhotos:
 
     def _judge(self, rows: NDArray[np.bool_], names: Head) -> Floats:
         """Each photo's breed by two judges that never saw its label: its name, and the others."""
-        problem = Problem(np.split(self.whole[rows], 3, axis=1), self.labels[rows], BREEDS)
+        whole = self.whole[rows]
+        blocks = [*np.split(whole[:, :CLOSE_WIDTH], 2, axis=1), whole[:, -PLAIN_WIDTH:]]
+        problem = Problem(blocks, self.labels[rows], BREEDS)
         others = problem.validate(self.folds[rows], [1.0]).probabilities
         others = np.log(np.nan_to_num(others, nan=1 / BREEDS) + 1e-20)
-        return softmax(0.6 * (others + names.logits(self.whole[rows])))
+        return softmax(0.6 * (others + names.logits(whole)))
 
 
 def popularity() -> Floats:

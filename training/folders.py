@@ -5,7 +5,7 @@ from pathlib import Path
 
 from snoot.photos.finding import PhotoFinder
 
-DATA = Path(os.environ.get("SNOOT_DATA", Path(__file__).parents[2] / "shared" / "data"))
+DATA = Path(os.environ.get("SNOOT_DATA", Path(__file__).parents[2] / "shared" / "data")).absolute()
 
 
 def photos(*folders: str) -> list[Path]:

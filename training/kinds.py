@@ -36,7 +36,7 @@ def examples() -> Examples:
     neither = [p for p in neither if p.parent.name != "scene" or not readings.people(seen[p])]
     people = [path for path in people if not readings.animals(seen[path])]
     groups = [
-        (DOG, dogs, readings.WHOLE),
+        (DOG, dogs, views.UNPADDED),
         (DOG, dogs, closer),
         (DOG, photos("individuals/train")[::4], readings.WHOLE),
         (HUMAN, people, readings.WHOLE),
@@ -55,7 +55,7 @@ def examples() -> Examples:
 
 def fit(features: Floats, kinds: NDArray[np.intp]) -> Heads:
     targets, weights = np.eye(3)[kinds], np.array([*WEIGHTS.values()])[kinds]
-    quick = fit_head(features[:, -QUICK_WIDTH:], targets, 0.003, weights)
+    quick = fit_head(features[:, -QUICK_WIDTH:], targets, 0.0005, weights)
     return Heads(quick, fit_head(features, targets, 0.003, weights))
 
 

@@ -17,7 +17,7 @@ from training.folders import photos
 from training.shipping import ship
 
 STEADY_DIRECTIONS = 3
-COMMON_SHARE = 0.35
+COMMON_SHARE = 0.2
 """How much is kept of what all faces share, which alone would give everyone the same breed."""
 SPREAD = 1.6
 """Of the logits, so that a first breed gets about a fifth of the probability."""

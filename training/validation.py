@@ -12,7 +12,16 @@ from snoot.identification.wording import Describer
 from snoot.models.head import Floats, softmax
 from snoot.workbench.fitting import fit_head
 from training import measures
-from training.breeds import BREEDS, FOLDS, QUICK_WIDTH, BreedPhotos, Heads, calibrated, popularity
+from training.breeds import (
+    BREEDS,
+    FOLDS,
+    PLAIN_WIDTH,
+    QUICK_WIDTH,
+    BreedPhotos,
+    Heads,
+    calibrated,
+    popularity,
+)
 from training.folders import photos
 
 NAMES = [breed.name for breed in all_breeds()]
@@ -29,13 +38,17 @@ def _designs(data: BreedPhotos, rows: NDArray[np.bool_]) -> dict[str, Floats]:
     """Each design's scores for the photos outside `rows`."""
     held, labels = data.whole[~rows], np.eye(BREEDS)[data.labels[rows]]
     heads, names = calibrated(data.fit(rows)), data.names_head(rows)
-    plain_quick = fit_head(data.whole[rows, -QUICK_WIDTH:], labels, 0.01)
+
+    def undoubting(width: int, strength: float) -> Floats:
+        return fit_head(data.whole[rows, -width:], labels, strength).logits(held[:, -width:])
+
     return {
-        "quick encoder, labels as given": plain_quick.logits(held[:, -QUICK_WIDTH:]),
+        "plain embedding, labels as given": undoubting(PLAIN_WIDTH, 0.01),
+        "with the subject's patches": undoubting(QUICK_WIDTH, 0.02),
         "quick head, distilled": heads.quick.logits(held[:, -QUICK_WIDTH:]),
         "names alone": held @ names.weight,
         "names alone, balanced": names.logits(held),
-        "both encoders, labels as given": fit_head(data.whole[rows], labels, 0.02).logits(held),
+        "both encoders, labels as given": undoubting(held.shape[1], 0.02),
         "close head": heads.close.logits(held),
         "cascade with the prior": cascade(heads, held, popularity()),
         "cascade": cascade(heads, held, np.zeros(BREEDS, np.float32)),

@@ -5,6 +5,7 @@ from io import BytesIO
 from pathlib import Path
 from random import Random
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 from snoot.identification.regions import Region
@@ -33,6 +34,18 @@ def shrunk(image: Image.Image, amount: float) -> Image.Image:
 
 FAULTS = (blurred, darkened, compressed, shrunk)
 """At an amount of 1: a 2 px blur at 224 px, 30% of the light, JPEG quality 10, 112 px."""
+
+
+def _unpad(image: Image.Image, _seed: int) -> Image.Image:
+    lightest = np.asarray(image).min(axis=-1)
+    columns, rows = (np.flatnonzero(lightest.mean(axis=axis) < 250) for axis in (0, 1))
+    if min(len(columns), len(rows)) < 32:
+        return image
+    return image.crop((columns[0], rows[0], columns[-1] + 1, rows[-1] + 1))
+
+
+UNPADDED = View("unpadded", _unpad)
+"""Four training photos in five were padded to a square with white, and users' photos are not."""
 
 
 def random_part(chance: Random, least: float) -> Region:

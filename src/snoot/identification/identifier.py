@@ -22,7 +22,7 @@ from snoot.records.errors import PhotoError, SnootError
 from snoot.records.results import Result, Subject
 
 StrPath = str | os.PathLike[str]
-RULES_VERSION = 1
+RULES_VERSION = 2
 """Raise this when a change to this package's code alters any answer."""
 
 

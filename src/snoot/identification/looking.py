@@ -3,12 +3,13 @@
 import numpy as np
 from PIL import Image
 
+from snoot.identification.focusing import FocusedEncoder
 from snoot.identification.heads import shipped_head
 from snoot.identification.spotting import Spots, spot
 from snoot.models.encoder import Encoder, Floats
 from snoot.models.registry import CONVNEXT, SIGLIP
 
-QUICK, CLOSE = Encoder(CONVNEXT.name), Encoder(SIGLIP.name)
+QUICK, CLOSE = FocusedEncoder(CONVNEXT.name), Encoder(SIGLIP.name)
 DOG, HUMAN, NEITHER = range(3)
 """The classes of the kind heads."""
 

@@ -15,7 +15,7 @@ from snoot.models.head import softmax
 from snoot.records.results import Box, Subject
 
 Wanted = str | os.PathLike[str] | Iterable[str] | None
-QUICKLY_NAMED = 0.8
+QUICKLY_NAMED = 0.75
 """Below this probability for the first breed, the large encoder takes a look."""
 
 

@@ -24,11 +24,11 @@ def shared_session(network: Network, side: int | None) -> Runner:
     if (network, side) not in _sessions:
         with _loading.setdefault(network, threading.Lock()):
             if (network, side) not in _sessions:
-                _sessions[network, side] = open_on_gpu(network, side) or _open_on_cpu(network, side)
+                _sessions[network, side] = open_on_gpu(network, side) or open_on_cpu(network, side)
     return _sessions[network, side]
 
 
-def _open_on_cpu(network: Network, side: int | None) -> Runner:
+def open_on_cpu(network: Network, side: int | None) -> Runner:
     dimensions = {"h": side, "w": side} if side else {}
     session: Runner = open_session(ensure_graph(network), n=1, **dimensions)
     return session
