@@ -57,6 +57,11 @@ def test_two_dogs_each_get_their_own_box_and_breed(data, pug):
     assert result.dogs[0].box.area >= result.dogs[1].box.area
 
 
+def test_a_handlers_leg_in_a_dogs_portrait_is_no_person(data):
+    folder = data / "breeds/train/bouvier_des_flandres"
+    assert {snoot.identify(photo).verdict for photo in folder.glob("udacity*")} == {"dog"}
+
+
 def test_a_dog_and_a_person_are_both_and_the_result_draws_itself(pug, person):
     photo = side_by_side(person, pug)
     result = snoot.identify(photo)

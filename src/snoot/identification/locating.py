@@ -11,15 +11,19 @@ from snoot.identification.detecting import (
     read_candidates,
     run_detector,
 )
+from snoot.identification.faces import LEAST_FACE_SCORE
 from snoot.identification.looking import DOG, HUMAN, NEITHER, QUICK, Look
 from snoot.identification.regions import Region
-from snoot.identification.spotting import ANIMAL, PERSON
+from snoot.identification.spotting import ANIMAL, FACE, PERSON
 
 PORTRAIT = 0.95
 """The patch head must be this sure of a lone subject for the detector to be spared."""
 DOMINANT_AREA = 0.3
 """A lone dog this large is read from the whole photo, which is already encoded."""
 CROP_MARGIN = 0.1
+MOST_ENLARGED = 2
+"""The detector sees a small photo with at most this many times its pixels."""
+EDGE = 0.03
 
 QUICKLY_SETTLED = 0.99
 """Past this, either way, the quick head alone says whether a picture shows a dog."""
@@ -63,7 +67,8 @@ def locate(photo: Cropper, whole: Look) -> Found:
         return Found([], [spots.best(PERSON)[0]])
 
     close_up = spots.lone_animal > 1 - PORTRAIT and animal.area > DOMINANT_AREA
-    rows = run_detector(photo.whole, CLOSE_UP_PIXELS if close_up else SCENE_PIXELS)
+    enlarged = max(MOST_ENLARGED * photo.whole.width * photo.whole.height, CLOSE_UP_PIXELS)
+    rows = run_detector(photo.whole, CLOSE_UP_PIXELS if close_up else min(enlarged, SCENE_PIXELS))
     candidates = read_candidates(rows)
     people = _people(candidates)
     dogs = _dogs(candidates, photo, None if people else whole)
@@ -75,7 +80,15 @@ def locate(photo: Cropper, whole: Look) -> Found:
     elif not dogs and kinds[NEITHER] > PORTRAIT:
         # It also takes apes and statues for people.
         people = [r for r in people if Look(photo.crop(r)).quick_kinds[NEITHER] < PORTRAIT]
-    return Found(dogs, list(people))
+    return Found(dogs, [person for person in people if not _is_a_limb(person, dogs, photo)])
+
+
+def _is_a_limb(person: Region, dogs: list[Dog], photo: Cropper) -> bool:
+    """A handler's leg or shoe, reaching into a dog's portrait from above."""
+    largest = max((dog.region.area for dog in dogs if dog.region), default=0)
+    if largest < max(DOMINANT_AREA, 2 * person.area) or person.top > EDGE:
+        return False
+    return Look(photo.crop(person)).spots.best(FACE)[1] < LEAST_FACE_SCORE
 
 
 def _dog_chance(look: Look) -> float:
