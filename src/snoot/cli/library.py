@@ -16,8 +16,9 @@ from snoot.cli import options
 from snoot.cli.console import say, showing_downloads
 from snoot.cli.identifying import Settings
 from snoot.cli.progress import showing
-from snoot.cli.running import UNREADABLE, Tally, counting, ending_cleanly, has_screen
+from snoot.cli.running import UNREADABLE, Tally, ending_cleanly, has_screen
 from snoot.outputs.writers import Format, write_records
+from snoot.records.counting import counted
 from snoot.records.errors import SnootError
 from snoot.records.results import CAVEAT, Result
 
@@ -199,11 +200,11 @@ class _Report:
 
     def notes(self, survey: Survey) -> Iterator[str]:
         if self._raws:
-            yield f"{counting(self._raws, 'RAW file')} counted with the JPEG of the same name."
+            yield f"{counted(self._raws, 'RAW file')} counted with the JPEG of the same name."
         if survey.dropped:
-            yield f"Left out {counting(survey.dropped, 'earlier photo')}, since removed or changed."
+            yield f"Left out {counted(survey.dropped, 'earlier photo')}, since removed or changed."
         if survey.actions:
-            done = ", ".join(f"{counting(n, 'file')} {verb}" for verb, n in self._changes.items())
+            done = ", ".join(f"{counted(n, 'file')} {verb}" for verb, n in self._changes.items())
             yield f"{'Without --dry-run: ' * self._dry_run}{done or 'No file to change'}."
         if self._named_breeds:
             yield CAVEAT

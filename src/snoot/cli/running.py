@@ -16,6 +16,7 @@ from snoot.cli import options
 from snoot.cli.console import say
 from snoot.cli.progress import Progress, showing
 from snoot.outputs.writers import Format, Record, Rows, write_records
+from snoot.records.counting import counted
 from snoot.records.errors import SnootError
 
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
@@ -54,7 +55,7 @@ def run_over_photos(
     paths = list(paths)
     finder, tally = PhotoFinder(paths), Tally()
 
-    def counted() -> Iterator[Answer]:
+    def tallied() -> Iterator[Answer]:
         for record in ordered_map(work, finder):
             tally.add(outcome(record) if record.error is None else UNREADABLE)
             yield record
@@ -65,7 +66,7 @@ def run_over_photos(
         options.results_stream(output, form, overwrite) as stream,
         showing(tally.progress, lambda: sum(1 for _ in PhotoFinder(paths)), has_screen(output)),
     ):
-        write_records(counted(), form, stream, rows)
+        write_records(tallied(), form, stream, rows)
     tally.finish(finder.passed_over, *([note] if note else []))
 
 
@@ -91,7 +92,7 @@ class Tally:
     def finish(self, passed_over: int, *notes: str) -> None:
         """Print the summary, and exit with status 1 if any file went wrong."""
         progress = self.progress
-        summary = f"{counting(progress.done, 'photo')} in {progress.seconds:.1f} s"
+        summary = f"{counted(progress.done, 'photo')} in {progress.seconds:.1f} s"
         if progress.reused:
             summary += f" ({progress.reused:,} from the earlier run)"
         elif progress.done > 1:
@@ -100,17 +101,11 @@ class Tally:
             summary += ": " + ", ".join(f"{n:,} {name}" for name, n in self.outcomes.most_common())
         say(f"{summary}." if progress.done else "No photos found.")
         if passed_over:
-            say(
-                f"Passed over {counting(passed_over, 'file')}: hidden, not a photo, or snoot's own."
-            )
+            say(f"Passed over {counted(passed_over, 'file')}: hidden, not a photo, or snoot's own.")
         for note in notes:
             say(note)
         if self.problems or self.outcomes[UNREADABLE]:
             raise typer.Exit(1)
-
-
-def counting(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def has_screen(output: Path | None) -> bool:
@@ -124,7 +119,7 @@ def ending_cleanly(output: Path | None, tally: Tally, advice: str = "") -> Itera
     try:
         yield
     except KeyboardInterrupt:
-        say(f"Stopped after {counting(tally.progress.done, 'photo')}.{advice}")
+        say(f"Stopped after {counted(tally.progress.done, 'photo')}.{advice}")
         raise typer.Exit(INTERRUPTED) from None
     except OSError as error:
         if output is None and error.filename is None:

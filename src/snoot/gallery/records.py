@@ -5,16 +5,13 @@ from typing import Any, Literal
 
 from snoot.breeds.catalogue import find_breed
 from snoot.gallery.details import Details
+from snoot.records.counting import counted
 from snoot.records.results import Box, Guess
 
 Outcome = Literal["added", "already enrolled", "skipped", "unreadable"]
 
 CAVEAT = "A match is a lead, not proof: confirm it by microchip, markings or the owner's records."
 SHOWN_BREEDS = 3
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _box_columns(box: Box | None) -> dict[str, int | None]:

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from snoot.models.encoder import Encoder, Features, squash
+from snoot.models.encoder import Encoder, Features
 
 
 class FocusedEncoder(Encoder):
@@ -15,9 +15,7 @@ class FocusedEncoder(Encoder):
         return f"{super().fingerprint}-focus1"
 
     def encode(self, image: Image.Image) -> Features:
-        inputs = {"pixels": squash(image, (self.side, self.side))}
-        outputs = self.load().run(["embedding", "patches", "fine_patches"], inputs)
-        embedding, patches, fine = (output[0] for output in outputs)
+        embedding, patches, fine = self.read(image, "embedding", "patches", "fine_patches")
         centred = patches - patches.mean(axis=-1, keepdims=True)
         # The subject's patches are those that agree with the picture's embedding.
         focus = np.einsum("yxc,c->yx", centred, centred.mean(axis=(0, 1))).clip(1e-9)

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from snoot.models.encoder import Encoder, Features, squash
+from snoot.models.encoder import Encoder, Features
 from snoot.models.registry import CONVNEXT
 from snoot.records.errors import SnootError
 
@@ -24,9 +24,7 @@ class DetailEncoder(Encoder):
         return f"{super().fingerprint}-detail1"
 
     def encode(self, image: Image.Image) -> Features:
-        inputs = {"pixels": squash(image, (self.side, self.side))}
-        outputs = self.load().run(["embedding", "patches", "fine_patches"], inputs)
-        embedding, patches, fine = (output[0] for output in outputs)
+        embedding, patches, fine = self.read(image, "embedding", "patches", "fine_patches")
         halves = np.concatenate([half.mean(axis=(0, 1)) for half in np.split(fine, 2)])
         detail = np.sign(halves) * np.sqrt(np.abs(halves))  # A few channels dwarf the rest.
         detail *= DETAIL_WEIGHT * embedding.std() / detail.std()

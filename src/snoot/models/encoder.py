@@ -64,10 +64,12 @@ class Encoder:
     def load(self) -> Runner:
         return shared_session(self.network, self.side)
 
+    def read(self, image: Image.Image, *outputs: str) -> list[Floats]:
+        feed = {"pixels": squash(image, (self.side, self.side))}
+        return [batch[0] for batch in self.load().run(outputs, feed)]
+
     def encode(self, image: Image.Image) -> Features:
-        pixels = squash(image, (self.side, self.side))
-        embedding, patches = self.load().run(["embedding", "patches"], {"pixels": pixels})
-        return Features(embedding[0], patches[0])
+        return Features(*self.read(image, "embedding", "patches"))
 
     def embed(self, image: Image.Image) -> Floats:
         return self.encode(image).embedding

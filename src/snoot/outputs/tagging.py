@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 from PIL import Image, IptcImagePlugin
 
 from snoot.outputs import jpeg
@@ -23,7 +23,7 @@ from snoot.records.results import Result
 
 MOST_SIDECAR_BYTES = 64 * 2**20
 _IPTC_KEYWORDS = (2, 25)
-_IPTC_ENCODINGS = ["utf_8", "cp1252"]
+_IPTC_ENCODINGS = ["utf-8", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -129,8 +129,8 @@ def _own_tags(photo: Path) -> Tags | None:
         tags = Packet((image.info.get("xmp") or b"").rstrip(b"\0")).tags
         if not tags:
             words = (IptcImagePlugin.getiptcinfo(image) or {}).get(_IPTC_KEYWORDS) or []
-            words = [words] if isinstance(words, bytes) else words
-            decoded = from_bytes(b"\n".join(words), threshold=1, cp_isolation=_IPTC_ENCODINGS)
-            tags.fields[FLAT] = str(decoded.best() or "").splitlines()
+            data = words if isinstance(words, bytes) else b"\n".join(words)
+            encoding = chardet.detect(data, include_encodings=_IPTC_ENCODINGS)["encoding"]
+            tags.fields[FLAT] = data.decode(encoding or "utf-8", "replace").splitlines()
         return tags
     return None

@@ -12,9 +12,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, Response
 
 from snoot.breeds.catalogue import find_breed
-from snoot.gallery.records import counted
 from snoot.photos.decoding import Photo
 from snoot.photos.formats import photo_suffixes
+from snoot.records.counting import counted
 from snoot.records.results import CAVEAT, Box
 
 PREVIEW_SIDE, PREVIEW_SHORT_SIDE = 1000, 600

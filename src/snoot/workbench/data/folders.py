@@ -5,7 +5,7 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from snoot.photos.formats import is_photo
 from snoot.records.errors import SnootError
@@ -106,8 +106,10 @@ def _names_encoding(archive: Path) -> str | None:
     """macOS writes names in UTF-8 without saying so, and Windows in its DOS code page."""
     with zipfile.ZipFile(archive) as opened:
         names = [each.filename for each in opened.infolist() if not each.flag_bits & _SAYS_UTF8]
-    found = from_bytes("\n".join(names).encode("cp437"), cp_isolation=["utf_8"], threshold=9).best()
-    return found.encoding if found else None
+    data, choices = "\n".join(names).encode("cp437"), ["utf-8", "cp437"]
+    return chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=choices, no_match_encoding="cp437"
+    )["encoding"]
 
 
 def _unpack_member(opened: zipfile.ZipFile, member: zipfile.ZipInfo, target: Path) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from snoot.photos.finding import is_hidden_name
 from snoot.records.names import name_key
 
 TRAIN, VALID, TEST = SPLITS = ("train", "valid", "test")
@@ -14,8 +15,8 @@ _SPLIT_NAMES = {
     **dict.fromkeys(["valid", "val", "validation", "dev"], VALID),
     **dict.fromkeys(["test", "testing"], TEST),
 }
-# What operating systems and file servers leave in folders.
-_LITTER = frozenset({"__macosx", "@eadir", "thumbs.db", "desktop.ini"})
+# What operating systems leave in folders and zips, beside hidden files.
+_LITTER = frozenset({"__macosx", "thumbs.db", "desktop.ini"})
 
 
 class Entry(NamedTuple):
@@ -59,7 +60,7 @@ def contents(folder: Path) -> tuple[list[Path], list[Path]]:
     folders: list[Path] = []
     files: list[Path] = []
     for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
-        if not entry.name.startswith(".") and entry.name.lower() not in _LITTER:
+        if not is_hidden_name(entry.name) and entry.name.lower() not in _LITTER:
             if entry.is_dir():
                 folders.append(folder / entry.name)
             elif entry.is_file() or not Path(entry).exists():  # A broken link, but no pipe.
