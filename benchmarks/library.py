@@ -1,6 +1,6 @@
-"""Whole libraries: growth with size, large photos, resuming, and Ray.
+"""Whole libraries: growth with size, resuming, and Ray.
 
-    python -m benchmarks.library [--photos 2000 20000] [--quick] [--only growth large ray]
+    python -m benchmarks.library [--photos 2000 20000] [--quick] [--only growth ray]
 
 Every figure is from the `snoot identify` command, writing to a file. The default sizes take about
 ten minutes on two cores; --photos 200 2000 takes about three.
@@ -15,13 +15,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-import numpy as np
-from PIL import Image
-
 from benchmarks.common import DATA, SNOOT, cpu_name, measure
 
 PER_FOLDER = 100
-TWELVE_MEGAPIXELS = (4032, 3024)
 Row = tuple[str, str, str]
 
 
@@ -59,36 +55,6 @@ def growth(scratch: Path, photos: list[Path], few: int, many: int) -> Iterator[R
     yield f"resuming a finished run of {many:,}", result, "under 2%"
 
 
-def large_photos(scratch: Path, photos: list[Path], count: int) -> Iterator[Row]:
-    photos = photos[:: max(1, len(photos) // min(count, 10))]
-    # Grain brings an enlarged photo to the file size, and so the decoding time, of a phone's.
-    grain = np.random.default_rng(0).integers(-6, 7, (*TWELVE_MEGAPIXELS[::-1], 1), np.int16)
-    enlarged = [scratch / f"{number}.jpg" for number in range(len(photos))]
-    for photo, path in zip(photos, enlarged, strict=True):
-        pixels = np.asarray(Image.open(photo).convert("RGB").resize(TWELVE_MEGAPIXELS)) + grain
-        Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(path, quality=92)
-    megabytes = sum(path.stat().st_size for path in enlarged) / len(enlarged) / 1e6
-    iphone = [DATA / "formats/pillow_heif/heif_other/pug.heic"]
-    kinds = {
-        "small": (photos, count),
-        "jpeg": (enlarged, count),
-        "heic": (iphone, max(count // 5, 2)),
-        "one": (photos, 1),
-    }
-    folders = {kind: library(scratch / kind, *contents) for kind, contents in kinds.items()}
-    for mode, options in (("default", ()), ("`--fast`", ("--fast",))):
-        times = {kind: identify(path, *options, "--overwrite")[0] for kind, path in folders.items()}
-        start_up = times.pop("one")
-        rates = {kind: (kinds[kind][1] - 1) / (took - start_up) for kind, took in times.items()}
-        for kind, name, target in (
-            ("jpeg", f"JPEG of {megabytes:.1f} MB", "50% or more"),
-            ("heic", "iPhone HEIC", ""),
-        ):
-            result = f"{rates[kind]:.1f} and {rates['small']:.1f} a second"
-            share = rates[kind] / rates["small"]
-            yield f"12-megapixel {name} and small, {mode}", f"{result}: {share:.0%}", target
-
-
 def ray(scratch: Path, photos: list[Path], count: int) -> Iterator[Row]:
     folders = [library(scratch / f"ray{size}", photos, size) for size in (count, 8)]
     plain, plain_start = (identify(folder) for folder in folders)
@@ -104,9 +70,8 @@ def ray(scratch: Path, photos: list[Path], count: int) -> Iterator[Row]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--photos", type=int, nargs=2, default=(2000, 20000), metavar="COUNT")
-    parser.add_argument("--large", type=int, default=150, help="12-megapixel JPEGs")
     parser.add_argument("--ray-photos", type=int, help="default: the first of --photos")
-    parser.add_argument("--only", nargs="+", choices=("growth", "large", "ray"))
+    parser.add_argument("--only", nargs="+", choices=("growth", "ray"))
     parser.add_argument("--quick", action="store_true", help="only check that it runs")
     options = parser.parse_args()
     few, many = (20, 40) if options.quick else options.photos
@@ -117,7 +82,6 @@ def main() -> None:
         identify(library(scratch / "warm", photos, 1))  # Downloads and builds are not measured.
         parts = {
             "growth": growth(scratch, photos, few, many),
-            "large": large_photos(scratch, photos, 10 if options.quick else options.large),
             "ray": ray(scratch, photos, options.ray_photos or few),
         }
         for part in options.only or parts:

@@ -8,15 +8,12 @@ import json
 import os
 import shutil
 import subprocess
-import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from PIL import Image
 
-from benchmarks.common import DATA, SNOOT, cpu_name, measure
-from snoot.models.cache import cache_folder, ensure_graph
-from snoot.models.registry import ENCODERS
+from benchmarks.common import DATA, SNOOT, cpu_name, empty_cache, forget_embeddings, measure
 
 PETS, OXFORD = DATA / "breeds" / "pets", DATA / "breeds" / "oxford-test"
 LARGE = (1280, 960)
@@ -29,11 +26,10 @@ class Run(NamedTuple):
 
 
 def train(scratch: Path, data: Path, *options: str | Path) -> Run:
-    for stale in (scratch / "cache").glob("embeddings.sqlite*"):
-        stale.unlink()
+    forget_embeddings()
     command = [*SNOOT, "train", data, "--out", scratch / "model", *options]
     command += ["--overwrite", "--output", scratch / "result.json"]
-    seconds, peak = measure(command, env=os.environ | {"SNOOT_CACHE": str(scratch / "cache")})
+    seconds, peak = measure(command)
     return Run(json.loads((scratch / "result.json").read_text()), seconds, peak / 1e6)
 
 
@@ -108,12 +104,8 @@ def main() -> None:
     parser.add_argument("part", nargs="?", choices=parts, default="speed")
     parser.add_argument("--quick", action="store_true", help="a smoke test; ignore its figures")
     arguments = parser.parse_args()
-    for network in ENCODERS.values():
-        ensure_graph(network)
-    with tempfile.TemporaryDirectory(dir=cache_folder()) as scratch:
-        networks = cache_folder() / "networks"
-        shutil.copytree(networks, Path(scratch, "cache", "networks"), copy_function=os.link)
-        parts[arguments.part](Path(scratch), arguments.quick)
+    with empty_cache() as scratch:
+        parts[arguments.part](scratch, arguments.quick)
     print(f"\n{cpu_name()}, {os.cpu_count()} cores")
 
 

@@ -4,70 +4,20 @@ import argparse
 import json
 import os
 import random
-import re
 import shutil
 import statistics
 import subprocess
 import tempfile
 import threading
-import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from http.client import HTTPConnection
+from functools import partial
 from pathlib import Path
 
 import psutil
 
-from benchmarks.common import DATA, SNOOT, cpu_name
+from benchmarks.common import DATA, SNOOT, cpu_name, timed
+from benchmarks.serving import CLIENTS, IDENTIFY, Api, serving
 from snoot import Identifier
-
-CLIENTS = 16
-BOUNDARY = "7d1c5b0e9f3a4c62"
-
-
-class Api:
-    """A lean client, since it shares the server's cores. Each thread keeps its connection."""
-
-    def __init__(self, port: int) -> None:
-        self._port, self._own = port, threading.local()
-
-    def ask(self, method: str, address: str, body: bytes | None = None) -> tuple[int, dict]:
-        # Uvicorn closes a connection that has been idle for five seconds.
-        if time.monotonic() - getattr(self._own, "used", -10) > 3:
-            self._own.connection = HTTPConnection("127.0.0.1", self._port)
-        headers = {"Content-Type": f"multipart/form-data; boundary={BOUNDARY}"}
-        self._own.connection.request(method, address, body, headers)
-        answer = self._own.connection.getresponse()
-        record = json.load(answer)
-        self._own.used = time.monotonic()
-        return answer.status, record
-
-    def identify(self, photo: Path, query: str = "") -> tuple[int, dict]:
-        head = f'Content-Disposition: form-data; name="photo"; filename="{photo.name}"'
-        start, end = f"--{BOUNDARY}\r\n{head}\r\n\r\n", f"\r\n--{BOUNDARY}--\r\n"
-        body = start.encode() + photo.read_bytes() + end.encode()
-        return self.ask("POST", f"/api/identify{query}", body)
-
-    def identify_all(self, photos: list[Path], query: str = "") -> list[tuple[int, dict]]:
-        with ThreadPoolExecutor(CLIENTS) as clients:
-            return list(clients.map(lambda photo: self.identify(photo, query), photos))
-
-
-@contextmanager
-def serving():
-    with subprocess.Popen([*SNOOT, "serve", "--port", "0"], stderr=subprocess.PIPE) as server:
-        try:
-            port = int(re.search(rb":(\d+)/", server.stderr.readline())[1])
-            yield Api(port), psutil.Process(server.pid)
-        finally:
-            server.terminate()
-
-
-def timed(work, *arguments):
-    start = time.perf_counter()
-    answer = work(*arguments)
-    return time.perf_counter() - start, answer
 
 
 def sample(count: int, folder: Path) -> list[Path]:
@@ -97,11 +47,11 @@ def under_load(api: Api, photos: list[Path]):
 
     watcher = threading.Thread(target=watch_health)
     watcher.start()
-    api_time, answers = timed(api.identify_all, photos)
+    api_time, answers = timed(api.post_all, IDENTIFY, photos)
     finished.set()
     watcher.join()
 
-    same = sum(record == want for (_, record), want in zip(answers, expected, strict=True))
+    same = sum(json.loads(body) == want for (_, body), want in zip(answers, expected, strict=True))
     ours, theirs = len(photos) / api_time, (len(photos) - 1) / (command_time - start_up)
     yield f"records equal to the command's, {CLIENTS} clients", f"{same} of {len(photos)}", "all"
     rates = f"{ours / theirs:.0%} ({ours:.1f} against {theirs:.1f} photos/s)"
@@ -114,7 +64,7 @@ def under_load(api: Api, photos: list[Path]):
 def overhead(api: Api, photos: list[Path]):
     identifier = Identifier()
     identifier.load()
-    ways = {"call": identifier.identify, "http": api.identify}
+    ways = {"call": identifier.identify, "http": partial(api.post, IDENTIFY)}
     spent = Counter()
     for turn, photo in enumerate(photos):
         # Taking turns to go first shares out the warm caches.
@@ -129,7 +79,7 @@ def memory(api: Api, server: psutil.Process, photos: list[Path], requests: int):
     sizes, failures = [], 0
     for _ in range(5):
         batch = [photos[n % len(photos)] for n in range(requests // 5)]
-        failures += sum(status != 200 for status, _ in api.identify_all(batch, "?fast=true"))
+        failures += sum(status != 200 for status, _ in api.post_all(f"{IDENTIFY}?fast=true", batch))
         sizes.append(f"{server.memory_info().rss / 1e6:.0f}")
     what = f"resident memory after each fifth of {requests:,} requests with `fast`"
     yield what, f"{', '.join(sizes)} MB; {failures} failed", "flat"
@@ -141,7 +91,7 @@ def main() -> None:
     count, singly, requests = (20, 6, 50) if parser.parse_args().quick else (400, 100, 5000)
     with tempfile.TemporaryDirectory() as folder, serving() as (api, server):
         photos = sample(count, Path(folder))
-        api.identify_all(photos[:singly][:CLIENTS])
+        api.post_all(IDENTIFY, photos[:singly][:CLIENTS])
         rows = [
             *under_load(api, photos),
             *overhead(api, photos[:singly]),

@@ -1,6 +1,6 @@
 """What a user would run instead of snoot. Each function loads a peer and returns its runner.
 
-`python -m benchmarks.peers vit PHOTO` is the script that start-up is compared with.
+`python benchmarks/speed/peers.py vit PHOTO` is the script that start-up is compared with.
 """
 
 import sys
@@ -11,6 +11,13 @@ from PIL import Image
 
 Runner = Callable[[list[Path]], object]
 BATCH = 8
+TITLES = {
+    "vit": "ViT-B/16",
+    "resnet": "ResNet-50",
+    "detr_then_vit": "DETR then ViT-B/16",
+    "float_dinov2": "float DINOv2-base",
+    "write_ups": "write-up A, both on one core",
+}
 
 
 def _batches(paths: list[Path]) -> list[list[Path]]:
@@ -18,6 +25,10 @@ def _batches(paths: list[Path]) -> list[list[Path]]:
 
 
 def _open(paths: list[Path]) -> list[Image.Image]:
+    if paths[0].suffix == ".heic":
+        from pi_heif import register_heif_opener
+
+        register_heif_opener()
     return [Image.open(path).convert("RGB") for path in paths]
 
 
