@@ -9,7 +9,6 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.common import SNOOT, cpu_name, empty_cache, measure, timed
-from benchmarks.serving import Api, serving
 from benchmarks.speed import peers
 from benchmarks.speed.inputs import choose_inputs, lay_out
 from benchmarks.speed.jobs import JOBS, Job
@@ -44,9 +43,9 @@ def _beside_peers(job: Job, paths: list[Path], ours: float) -> Iterator[str]:
         yield f"**{own / theirs:.1f}x** {peers.TITLES[peer]} ({theirs:.1f})"
 
 
-def show_job(title: str, paths: list[Path], api: Api, quickest: float) -> None:
+def show_job(title: str, paths: list[Path], quickest: float) -> None:
     job = JOBS[title]
-    command, http = by_command(job, paths), by_http(job, paths, api)
+    command, http = by_command(job, paths), by_http(job, paths)
     python = apart(by_python, job, paths) if job.python else Times()
     ways = (command, python, http)
     cells = [*(_milliseconds(way.one) for way in ways), *(_rate(way.rate) for way in ways)]
@@ -73,9 +72,8 @@ def show_table(inputs: Inputs, titles: list[str]) -> None:
     quickest = products_a_second()
     show(*HEADINGS)
     show(*["---"] * len(HEADINGS))
-    with serving("--gallery", "gallery") as (api, _):
-        for title in titles:
-            show_job(title, inputs[JOBS[title].inputs], api, quickest)
+    for title in titles:
+        show_job(title, inputs[JOBS[title].inputs], quickest)
     show_start_up(inputs["portraits"])
     peak = measure([*SNOOT, "identify", *inputs["scenes"]]).peak_bytes / 1e6
     print(f"\n`identify` peaks at {peak:.0f} MB with every network loaded.")

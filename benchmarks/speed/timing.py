@@ -13,14 +13,15 @@ from typing import Any, NamedTuple
 import psutil
 
 from benchmarks.common import SNOOT, forget_embeddings, timed
-from benchmarks.serving import Api
+from benchmarks.serving import serving
 from benchmarks.speed import peers
 from benchmarks.speed.inputs import lay_out
 from benchmarks.speed.jobs import Job
 from benchmarks.speed.limit import count_products
+from snoot import Identifier
 
-SINGLES = 5
-WARM_UP = 20
+SINGLES = 4
+WARM_UP = 12
 
 
 class Times(NamedTuple):
@@ -58,7 +59,7 @@ def by_command(job: Job, paths: list[Path]) -> Times:
     return _times(job, paths, seconds) if job.command else Times()
 
 
-def by_http(job: Job, paths: list[Path], api: Api) -> Times:
+def by_http(job: Job, paths: list[Path]) -> Times:
     def seconds(paths: list[Path]) -> float:
         taken, answers = timed(api.post_all, job.address, paths)
         assert {status for status, _ in answers} == {200}, answers[0]
@@ -66,8 +67,9 @@ def by_http(job: Job, paths: list[Path], api: Api) -> Times:
 
     if not job.address:
         return Times()
-    seconds(paths[:SINGLES])
-    return _times(job, paths, seconds)
+    with serving(*(["--gallery", "gallery"] if "gallery" in job.address else [])) as (api, _):
+        seconds(paths[:SINGLES])
+        return _times(job, paths, seconds)
 
 
 def apart(work: Callable[..., Any], *arguments: object) -> Any:
@@ -91,6 +93,7 @@ def by_python(job: Job, paths: list[Path], one_core: bool = False) -> Times:
     if one_core:
         _pin_to_one_core()
     tally = count_products()
+    Identifier().load()
     seconds(paths[:WARM_UP])
     return _times(job, paths, seconds)._replace(products=sum(tally) / len(paths))
 

@@ -2,6 +2,7 @@ import shutil
 import struct
 import subprocess
 import sys
+import weakref
 import zlib
 from io import BytesIO
 
@@ -15,6 +16,7 @@ from PIL import Image, ImageCms
 from snoot.photos import decoding
 from snoot.photos.decoding import read_image, read_photo
 from snoot.photos.finding import PhotoFinder
+from snoot.photos.rereading import open_heif, rereading
 from snoot.records.errors import PhotoError
 
 # pytest resets the filters that the decoder sets.
@@ -96,6 +98,18 @@ def test_a_colour_profile_is_applied(formats):
     assert expected.getpixel((0, 0))[0] > 210
     assert difference(read_image(encoded(brick, "PNG", icc_profile=display_p3)), expected) < 1
     assert difference(read_image(encoded(brick, "PNG", icc_profile=b"damaged")), brick) == 0
+
+
+def test_a_reread_heic_gives_the_same_pixels_and_is_then_let_go(formats):
+    iphone = formats / "pillow_heif/heif_other/pug.heic"
+    expected = [read_image(iphone, side) for side in (360, 900)]
+    with rereading():
+        with rereading():
+            assert read_image(iphone, 360) == expected[0]
+            kept = weakref.ref(open_heif(iphone.read_bytes()))
+        assert read_image(iphone.read_bytes(), 900) == expected[1]
+        assert open_heif(iphone.read_bytes()) is kept()
+    assert kept() is None
 
 
 def test_transparency_shows_white():

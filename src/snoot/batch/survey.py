@@ -9,6 +9,7 @@ from snoot.batch.jobs import FolderJobs, Job, StorageJobs, is_address, key_of, s
 from snoot.batch.journal import Entry, Journal
 from snoot.models.cores import ordered_map
 from snoot.outputs.changes import Change
+from snoot.photos.rereading import rereading
 from snoot.records.errors import PhotoError
 from snoot.records.results import Result
 
@@ -91,6 +92,7 @@ class Survey:
         except PhotoError as error:
             return Result(job.file, error=str(error))
 
+    @rereading()
     def _work(self, step: Step) -> Step:
         """The part that runs on every core."""
         result = step.result = step.result or self._identify(step.job)

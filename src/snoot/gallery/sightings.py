@@ -11,6 +11,7 @@ from snoot.identification.identifier import Identifier
 from snoot.identification.regions import EVERYTHING, Region
 from snoot.models.encoder import Floats
 from snoot.photos.decoding import Photo, Source, read_image, read_photo
+from snoot.photos.rereading import rereading
 from snoot.records.errors import PhotoError
 from snoot.records.results import Box, Subject
 
@@ -51,6 +52,7 @@ class Spotter:
         self.identifier = Identifier(top=BREEDS_KEPT)
         self.embedder = Embedder()
 
+    @rereading()
     def spot(self, source: Source) -> list[Sighting]:
         """Largest first. Raises PhotoError."""
         result = self.identifier.identify(source)

@@ -18,6 +18,7 @@ from snoot.models.inventory import FOR_IDENTIFY
 from snoot.models.registry import DETR
 from snoot.photos.decoding import Source, name_of, read_image
 from snoot.photos.finding import PhotoFinder
+from snoot.photos.rereading import rereading
 from snoot.records.errors import PhotoError, SnootError
 from snoot.records.results import Result, Subject
 
@@ -74,7 +75,8 @@ class Identifier:
         """A path, bytes, a PIL image or an array. One that cannot be read gets its `error`."""
         name = name or name_of(source)
         try:
-            subjects = self._describe(Cropper(source))
+            with rereading():
+                subjects = self._describe(Cropper(source))
         except PhotoError as error:
             return Result(name, error=str(error))
         return Result(name, subjects, reopen=partial(read_image, source))

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
-import pi_heif
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, UnidentifiedImageError
 
@@ -17,6 +16,7 @@ from snoot.photos.colour import to_eight_bits, to_srgb, white_level
 from snoot.photos.formats import FORMATS, is_raw
 from snoot.photos.limits import TOO_LARGE, check_size, taking_turns
 from snoot.photos.raw import holds_raw, open_raw
+from snoot.photos.rereading import open_heif
 from snoot.records.errors import PhotoError
 
 Source = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
@@ -123,7 +123,7 @@ def _decode(file: BinaryIO, short_side: int | None, named_raw: bool) -> Photo:
 
 def _develop_heif(file: BinaryIO, short_side: int | None) -> Photo:
     """Reduce straight from libheif's upright pixels, of which Pillow would make a whole copy."""
-    heif = pi_heif.open_heif(file, convert_hdr_to_8bit=True, remove_stride=False)
+    heif = open_heif(file.read())
     check_size(heif.size)
     with taking_turns(heif.size):
         data = memoryview(heif.data)

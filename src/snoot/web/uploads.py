@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from starlette.datastructures import UploadFile
 
 from snoot.photos.formats import is_raw
+from snoot.photos.rereading import rereading
 
 
 @contextmanager
@@ -29,4 +30,5 @@ def photo_source(upload: UploadFile) -> Iterator[bytes | Path]:
         with on_disk(upload, f"photo{name.suffix}") as path:
             yield path
     else:
-        yield upload.file.read()
+        with rereading():
+            yield upload.file.read()
