@@ -17,7 +17,7 @@ class Network:
     """Of those bytes."""
     patch: int = 32
     """An input's sides are multiples of this."""
-    graph_version: int = 1
+    graph_version: int = 2
     """Raise this when a change to `graphs` alters the network's output."""
 
     @property
@@ -33,7 +33,6 @@ CONVNEXT = Network(
     "aa096f03029c7f0ec052013f64c819b34f8ad790",
     ((0, 114_374_272),),
     "a1aefa409b513cf209b085424eb3efffe4e4a9f511491bc2c12ea35209e6bb95",
-    graph_version=2,
 )
 SIGLIP = Network(
     "siglip2-base",
@@ -45,7 +44,6 @@ SIGLIP = Network(
     ((0, 49_024), (1_129_264_008, 1_500_800_904)),
     "6fe38e4e77df5f63da0f0ab0b38bacd10f13122921b8c28c7d2926ad9701c3d9",
     patch=16,
-    graph_version=2,
 )
 DINOV2_SMALL = Network(
     "dinov2-small",
