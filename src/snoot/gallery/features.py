@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from snoot.models.encoder import Encoder, Floats, squash
+from snoot.models.encoder import Encoder, Floats
 
 # The spread of the weights around the crop's centre, as a share of its side.
 CENTRE_SPREAD = 0.25
@@ -27,10 +27,7 @@ class Coat(Encoder):
         return f"{super().fingerprint}-coat{CENTRE_SPREAD}"
 
     def embed(self, image: Image.Image) -> Floats:
-        pixels = squash(image, (self.side, self.side))
-        (embedding,), (patches,) = self.load().run(
-            ["embedding", "fine_patches"], {"pixels": pixels}
-        )
+        embedding, patches = self.read(image, "embedding", "fine_patches")
         offsets = (np.arange(len(patches), dtype=np.float32) + 0.5) / len(patches) - 0.5
         weights = np.exp(-0.5 * (offsets / CENTRE_SPREAD) ** 2)
         texture = np.einsum("r,c,rcd->d", weights, weights, unit(patches))
