@@ -54,9 +54,9 @@ def speed(scratch: Path, quick: bool) -> None:
     print("| recipe | accuracy | whole command | epochs alone |\n|---|---|---|---|")
     ours = train(scratch, data)
     print(f"| default | {accuracy(scratch, test)} | {ours.seconds:.1f} s | |")
-    theirs = train(scratch, data, "--recipe", "finetune", "--set", "validation=0")
+    theirs = train(scratch, data, "--recipe", Path(__file__).with_name("resnet50.toml"))
     epochs = sum(epoch["seconds"] for epoch in theirs.result["history"])
-    print(f"| finetune | {accuracy(scratch, test)} | {theirs.seconds:.1f} s | {epochs:.1f} s |")
+    print(f"| ResNet-50 | {accuracy(scratch, test)} | {theirs.seconds:.1f} s | {epochs:.1f} s |")
     print(f"| ratio | | {theirs.seconds / ours.seconds:.1f} | {epochs / ours.seconds:.1f} |")
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 import zipfile
@@ -19,6 +20,7 @@ from snoot.workbench.recipe import load_recipe
 from snoot.workbench.training import train
 from snoot.workbench.watching import SILENT, Watcher
 
+RESIDUAL = "snoot.workbench.networks.architectures:residual_cnn"
 TINY = {"side": 16, "options": {"widths": [8]}, "epochs": 6, "batch": 8, "rate": 0.02}
 OWN_BODY = """
 from torch import nn
@@ -96,6 +98,16 @@ def test_a_frozen_timm_network_learns_from_cached_features(dogs, tmp_path):
     assert "Heat map" in run.to_html() or run.test.accuracy == 1
 
 
+def test_finetuning_changes_the_last_stage_and_nothing_before_it(dogs):
+    run = train(dogs, recipe="finetune", settings={"side": 96})
+    layers = [layer for layer in run.classifier.training["layers"] if layer["parameters"]]
+    early = [layer for layer in layers if re.search(r"stem|stages\.[012]", layer["name"])]
+    late = [layer for layer in layers if "stages.3.blocks" in layer["name"]]
+    assert early and not any(layer["trained"] for layer in early)
+    assert late and all(layer["trained"] == layer["parameters"] for layer in late)
+    assert run.test.accuracy > 0.7
+
+
 def test_training_stops_early_and_keeps_its_best_epoch(tints, tmp_path):
     features = np.random.default_rng(0).normal(size=(40, 30)).astype(np.float32)
     stores = [FeatureStore(features[n::2], tints.examples[n::2]) for n in (0, 1)]
@@ -125,6 +137,7 @@ def test_an_augmentation_changes_photos_but_not_their_shape_or_range(name, chann
         ({"augment": ["blur"]}, "unknown augmentation 'blur'"),
         ({"optimiser": "newton"}, "unknown optimiser"),
         ({"options": {"depth": 3}}, "options: .*depth"),
+        ({"architecture": RESIDUAL, "options": {"widths": [8]}}, "1 widths need as many blocks"),
         ({"architecture": "timm:absent"}, "timm's absent"),
         ({"architecture": "absent.py:body"}, "cannot load"),
         ({"device": "abacus"}, "cannot use the device"),

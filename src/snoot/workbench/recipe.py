@@ -46,6 +46,8 @@ class Recipe(BaseModel):
     options: dict[str, Any] = {}
     pretrained: bool = False
     frozen: bool = False
+    frozen_share: Share = 0
+    """Of the body's weights, counted from its input, that are not trained."""
     init: Literal["default", "glorot"] = "default"
     side: Annotated[int, Field(ge=1, le=LARGEST_SIDE)] = 224
     grey: bool = False

@@ -39,6 +39,7 @@ def build_network(recipe: Recipe, classes: int) -> nn.Sequential:
         raise SnootError(f"recipe {recipe.name} is for two classes, and the data has {classes}")
     torch.manual_seed(recipe.seed)
     body = _build_body(recipe).requires_grad_(not recipe.frozen)
+    _freeze_early_layers(body, recipe.frozen_share)
     dense = nn.Linear(_width(body, recipe), 1 if recipe.loss == "binary" else classes)
     network = nn.Sequential(OrderedDict(body=body, dense=dense))
     if recipe.init == "glorot":
@@ -60,6 +61,14 @@ def _build_body(recipe: Recipe) -> nn.Module:
         raise SnootError(f"recipe {recipe.name}: options: {error}") from error
     body: nn.Module = function(recipe.preprocessing.shape, **recipe.options)
     return body
+
+
+def _freeze_early_layers(body: nn.Module, share: float) -> None:
+    allowance = share * sum(parameter.numel() for parameter in body.parameters())
+    for parameter in body.parameters():
+        allowance -= parameter.numel()
+        if allowance >= 0:
+            parameter.requires_grad_(False)
 
 
 def _width(body: nn.Module, recipe: Recipe) -> int:
@@ -121,8 +130,10 @@ def residual_cnn(
     dropout: float = 0.2,
 ) -> nn.Module:
     """Stages that halve the picture, each followed by its number of residual `blocks`."""
+    if len(widths) != len(blocks):
+        raise SnootError(f"options: {len(widths)} widths need as many blocks, not {len(blocks)}")
     layers: list[nn.Module] = []
-    for (channels, width), count in zip(pairwise([shape[0], *widths]), blocks, strict=False):
+    for (channels, width), count in zip(pairwise([shape[0], *widths]), blocks, strict=True):
         layers += _normalised(channels, width, stride=2)
         for _ in range(count):
             layers.append(Residual(*_normalised(width, width), *_normalised(width, width)))
