@@ -3,7 +3,7 @@
 import argparse
 
 from snoot.models.registry import NETWORKS
-from training import breeds, individuals, kinds, resemblance, spotter
+from training import breeds, individuals, kinds, mender, resemblance, spotter
 from training.calibration import calibrate
 from training.folders import DATA
 
@@ -19,6 +19,7 @@ STEPS = {
     "spotter": spotter.rebuild,
     "kinds": kinds.rebuild,
     "breeds": breeds.rebuild,
+    "mender": mender.rebuild,
     "resemblance": resemblance.rebuild,
     "individuals": lambda: individuals.rebuild(DATA),
 }

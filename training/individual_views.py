@@ -1,7 +1,6 @@
 """Copies of a dog's photo as another camera, in another place, might have taken it."""
 
 from collections.abc import Sequence
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFilter, ImageOps
 
 from snoot.photos.decoding import read_image
 from snoot.workbench.embedding import View
+from training.views import through_jpeg
 
 SIDE = 224
 
@@ -64,7 +64,5 @@ def _another_camera(image: Image.Image, random: np.random.Generator) -> Image.Im
     pixels = (np.asarray(image) / 255) ** random.uniform(0.7, 1.4)
     pixels = pixels * warmth * random.uniform(0.7, 1.2)
     pixels += random.normal(0, random.uniform(0, 0.02), pixels.shape)
-    saved = BytesIO()
     lit = Image.fromarray((255 * pixels.clip(0, 1)).astype(np.uint8))
-    lit.save(saved, "JPEG", quality=int(random.integers(40, 95)))
-    return Image.open(saved).convert("RGB")
+    return through_jpeg(lit, int(random.integers(40, 95)))

@@ -19,12 +19,15 @@ from sklearn.cluster import AgglomerativeClustering
 from snoot.gallery.features import ENCODERS, joined, unit
 from snoot.gallery.index import evidence
 from snoot.gallery.projection import DIMENSIONS, SHIPPED, Projection
-from snoot.models.encoder import Encoder
+from snoot.identification.looking import QUICK
 from snoot.photos.finding import PhotoFinder
 from snoot.workbench.embedding import WHOLE, View, embed_files
+from training import readings
+from training.breeds import PLAIN_WIDTH
 from training.folders import DATA, evenly
 from training.individual_figures import Trial, print_test_figures, print_trials, trial
 from training.individual_views import changed_views
+from training.views import UNPADDED
 
 FOLDS = 2
 # The width and weight of DINOv2's class token, ConvNeXt's embedding and ConvNeXt's middle layer.
@@ -73,7 +76,7 @@ def described(paths: Sequence[Path], view: View = WHOLE) -> Labelled:
 def breed_sample(folder: Path) -> list[Path]:
     """A few photos of each breed, from those nearest their own breed's mean: labels are noisy."""
     paths = list(PhotoFinder([folder]))
-    embeddings = unit(np.array(list(embed_files(Encoder("convnext-tiny"), paths))))
+    embeddings = unit(readings.read(QUICK, paths, UNPADDED)[:, -PLAIN_WIDTH:])
     means, breeds = Labelled(embeddings, folder_labels(paths)).means()
     trusted = (embeddings @ unit(means).T).argmax(1) == breeds
     sample = []

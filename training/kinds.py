@@ -27,7 +27,7 @@ class Examples(NamedTuple):
 def examples() -> Examples:
     dogs, people, neither = map(photos, ("breeds/train", "people/train", "neither/train"))
     everything = dogs + people + neither
-    seen = dict(zip(everything, readings.detections(everything), strict=True))
+    seen = dict(zip(everything, readings.detections(everything, views.UNPADDED), strict=True))
     closer = readings.closer(everything, wear=True)
     lookalikes = [path for path in neither if path.parent.name in {*WILD_CANIDS, "cat"}]
     drawn = people[::2]

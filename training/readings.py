@@ -94,16 +94,18 @@ def _find_faces(image: Image.Image) -> Floats:
 def closer(paths: list[Path], wear: bool) -> View:
     """Each photo cropped to its largest animal or, failing that, person, as in a scene."""
     seeds = (int.from_bytes(content_key(path)[:4]) for path in paths)
-    subjects = (animals(seen) or people(seen) or [EVERYTHING] for seen in detections(paths))
-    regions = {seed: found[0] for seed, found in zip(seeds, subjects, strict=True)}
+    found = detections(paths, views.UNPADDED)
+    subjects = (animals(seen) or people(seen) or [EVERYTHING] for seen in found)
+    regions = {seed: largest for seed, (largest, *_) in zip(seeds, subjects, strict=True)}
 
     def change(image: Image.Image, seed: int) -> Image.Image:
         chance = Random(seed)
         margin = chance.uniform(0, 0.25) if wear else 0.1
+        image = views.UNPADDED.change(image, seed)
         image = image.crop(regions[seed].grown(margin).to_box(image.size))
         return views.wear(image, chance) if wear else image
 
-    return View(f"closer-{fingerprint(DETR)}-{wear}", change)
+    return View(f"closer-unpadded-{fingerprint(DETR)}-{wear}", change)
 
 
 def joined(paths: list[Path], view: View = WHOLE) -> Floats:

@@ -14,7 +14,7 @@ from snoot.identification.detecting import Candidate
 from snoot.identification.heads import SHIPPED
 from snoot.identification.regions import Region
 from snoot.identification.spotting import ANIMAL, FACE, PERSON
-from snoot.workbench.embedding import WHOLE, View
+from snoot.workbench.embedding import View
 from training import readings, views
 from training.folders import evenly, photos
 
@@ -78,7 +78,7 @@ def lessons() -> list[tuple[list[Path], View]]:
     snapshots = [path for path in dogs if path.name.startswith("stanford")]
     others = [path for path in dogs if not path.name.startswith("stanford")]
     return [
-        (snapshots + others[::2] + people + neither, WHOLE),
+        (snapshots + others[::2] + people + neither, views.UNPADDED),
         (evenly(others, 1000) + people, views.pasted()),
         (evenly(snapshots, 400), views.worn()),
         (people[::2], views.DRAWN),

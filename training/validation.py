@@ -1,17 +1,21 @@
 """Figures to choose by, from the training folders: `python -m training.validation`."""
 
 from collections import Counter, defaultdict
+from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from numpy.typing import NDArray
 
 from snoot import Identifier
 from snoot.breeds.catalogue import all_breeds
+from snoot.identification.locating import PORTRAIT
 from snoot.identification.naming import QUICKLY_NAMED
+from snoot.identification.spotting import ANIMAL, spot
 from snoot.identification.wording import Describer
 from snoot.models.head import Floats, softmax
 from snoot.workbench.fitting import fit_head
-from training import measures
+from training import measures, mender, readings, spoiling, spotter, views
 from training.breeds import (
     BREEDS,
     FOLDS,
@@ -22,7 +26,7 @@ from training.breeds import (
     calibrated,
     popularity,
 )
-from training.folders import photos
+from training.folders import evenly, photos
 
 NAMES = [breed.name for breed in all_breeds()]
 LEFT_OUT_EVERY = 5
@@ -89,10 +93,35 @@ def leave_breeds_out(data: BreedPhotos) -> None:
     measures.share("  other types, as a bull breed", (d.type == "bull breed" for d in others))
 
 
+def patch_head(paths: list[Path]) -> None:
+    """Beside the detector, on photos that it was not taught with."""
+    taught = {path for lesson, _ in spotter.lessons() for path in lesson}
+    paths = evenly([path for path in paths if path not in taught], 600)
+    spots = [spot(grid.astype(np.float32)) for grid in readings.patches(paths, views.UNPADDED)]
+    measures.share("Patch head: spares the detector", (s.lone_animal > PORTRAIT for s in spots))
+    found = map(readings.animals, readings.detections(paths, views.UNPADDED))
+    overlaps = (
+        seen.best(ANIMAL)[0].overlap(animals[0])
+        for seen, animals in zip(spots, found, strict=True)
+        if seen.lone_animal > PORTRAIT and animals
+    )
+    measures.share("  and its box has IoU 0.5", (overlap >= 0.5 for overlap in overlaps))
+
+
+def worn_photos() -> None:
+    paths = photos("breeds/pets") + mender.kept_back()[::2]
+    for fault in (views.blurred, views.compressed, spoiling.through_a_lens):
+        measures.breeds(fault.__name__, Identifier(), paths, fault)
+        with patch("snoot.identification.mending.WORN_CHANCE", 1):
+            measures.breeds("  read as if sound", Identifier(), paths, fault)
+
+
 def main() -> None:
     data = BreedPhotos()
     leave_breeds_out(data)
     cross_validate(data)
+    patch_head(data.paths)
+    worn_photos()
     measures.breeds("Pets", Identifier(), photos("breeds/pets"))
     measures.scenes(Identifier(), photos("scenes")[::2])
 

@@ -22,10 +22,14 @@ def darkened(image: Image.Image, amount: float) -> Image.Image:
     return ImageEnhance.Brightness(image).enhance(1 - 0.7 * amount)
 
 
-def compressed(image: Image.Image, amount: float) -> Image.Image:
+def through_jpeg(image: Image.Image, quality: int) -> Image.Image:
     buffer = BytesIO()
-    image.save(buffer, "JPEG", quality=round(40 - 30 * amount))
+    image.save(buffer, "JPEG", quality=quality)
     return Image.open(buffer).convert("RGB")
+
+
+def compressed(image: Image.Image, amount: float) -> Image.Image:
+    return through_jpeg(image, round(40 - 30 * amount))
 
 
 def shrunk(image: Image.Image, amount: float) -> Image.Image:

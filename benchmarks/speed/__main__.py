@@ -17,7 +17,8 @@ from benchmarks.speed.timing import Times, apart, by_command, by_http, by_python
 
 HEADINGS = ["job", "photos", "one: command", "Python", "HTTP"]
 HEADINGS += ["a second: command", "Python", "HTTP", "limit", "beside a peer"]
-PEER_PHOTOS = 48
+PEER_PHOTOS = 96
+ONE_CORE_PHOTOS = 400
 ONE_CORE_PEERS = {"write_ups"}
 """These take one photo at a time on one core, so snoot gets one core too."""
 Inputs = dict[str, list[Path]]
@@ -38,7 +39,7 @@ def _rate(rate: float | None) -> str:
 def _beside_peers(job: Job, paths: list[Path], ours: float) -> Iterator[str]:
     for peer in job.peers:
         one_core = peer in ONE_CORE_PEERS
-        own = apart(by_python, job, paths, True).rate if one_core else ours
+        own = apart(by_python, job, paths[:ONE_CORE_PHOTOS], True).rate if one_core else ours
         theirs = apart(peer_rate, peer, paths[:PEER_PHOTOS], one_core)
         yield f"**{own / theirs:.1f}x** {peers.TITLES[peer]} ({theirs:.1f})"
 
@@ -81,7 +82,7 @@ def show_table(inputs: Inputs, titles: list[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--photos", type=int, default=200, help="portraits, up to 1,336")
+    parser.add_argument("--photos", type=int, default=2000, help="portraits, up to 2,672")
     parser.add_argument("--only", nargs="+", choices=JOBS, default=list(JOBS), metavar="JOB")
     options = parser.parse_args()
     print(f"{cpu_name()}, {os.cpu_count()} cores\n")

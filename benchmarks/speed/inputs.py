@@ -6,7 +6,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageOps
 
 from training.folders import DATA, photos
 
@@ -30,6 +30,15 @@ def _enlarged(paths: list[Path], folder: Path) -> list[Path]:
     return sorted(folder.iterdir())
 
 
+def _portraits(count: int, folder: Path) -> list[Path]:
+    """Photos that nothing was fitted to, and once those run out, their mirror images."""
+    paths = _sample(count, "breeds/udacity-test", "breeds/oxford-test")
+    folder.mkdir()
+    for number, path in enumerate(paths[: count - len(paths)]):
+        ImageOps.mirror(Image.open(path)).save(folder / f"{number}{path.suffix}", quality=90)
+    return paths + sorted(folder.iterdir())
+
+
 def _classes(count: int) -> list[Path]:
     breeds = sorted((DATA / "breeds/train").iterdir())[: max(2, count // PHOTOS_A_CLASS)]
     return [path for breed in breeds for path in sorted(breed.iterdir())[:PHOTOS_A_CLASS]]
@@ -37,14 +46,14 @@ def _classes(count: int) -> list[Path]:
 
 def choose_inputs(count: int, scratch: Path) -> dict[str, list[Path]]:
     """`count` portraits, and fewer of the slower kinds. Nothing trains on a test folder."""
-    few = max(4, count // 5)
-    portraits = _sample(count, "breeds/udacity-test", "breeds/oxford-test")
+    few = max(4, count // 10)
+    portraits = _portraits(count, scratch / "mirrored")
     large = _enlarged(portraits[: min(few, 20)], scratch / "large")
     return {
         "portraits": portraits,
         "scenes": _sample(few, "scenes"),
         "jpeg": list(islice(cycle(large), few)),
-        "heic": [DATA / "formats/pillow_heif/heif_other/pug.heic"] * max(4, count // 20),
+        "heic": [DATA / "formats/pillow_heif/heif_other/pug.heic"] * max(4, count // 50),
         "classes": _classes(count // 2),
         "enrolled": photos("individuals/train")[:few],
         "strangers": photos("individuals/test")[:few],

@@ -82,8 +82,9 @@ JOBS = {
     "12 MP HEIC": _identifying("heic", "vit"),
     "the page": Job("portraits", address="/card"),
     "annotate": Job("portraits", "identify photos --annotate out", annotate),
-    "tag": Job("portraits", "identify photos --xmp"),
-    "sort": Job("portraits", "identify photos --sort-into out"),
+    # With --fast, the networks hide less of what these cost.
+    "tag, `--fast`": Job("portraits", "identify photos --fast --xmp"),
+    "sort, `--fast`": Job("portraits", "identify photos --fast --sort-into out"),
     "resume, when done": Job(
         "portraits", "identify photos --fast --output out.csv --resume", repeated=True
     ),

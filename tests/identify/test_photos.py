@@ -8,7 +8,10 @@ from PIL import Image
 import snoot
 from snoot.breeds.catalogue import find_breed
 from snoot.identification.locating import MOST_DOGS
-from training.views import side_by_side
+from snoot.identification.looking import Look
+from snoot.identification.mending import is_worn, mended
+from snoot.photos.decoding import read_image
+from training.views import blurred, compressed, side_by_side
 
 
 def first(data, folder, pattern="*"):
@@ -105,3 +108,21 @@ def test_a_blank_photo_of_any_shape_is_neither(size, fast):
 
 def test_every_public_name_loads():
     assert [getattr(snoot, name).__name__ for name in snoot.__all__] == snoot.__all__
+
+
+@pytest.mark.parametrize("fault", [blurred, compressed])
+def test_a_worn_photo_is_noticed_and_its_dog_still_named(data, fault):
+    paths = sorted((data / "breeds/pets").glob("*/*"))[::5]
+    sound = [read_image(path) for path in paths]
+    worn = [fault(photo, 1) for photo in sound]
+    assert np.mean([is_worn(Look(photo)) for photo in sound]) < 0.2
+    assert np.mean([is_worn(Look(photo)) for photo in worn]) > 0.8
+    named = [[g.name for dog in snoot.identify(photo).dogs for g in dog.breeds] for photo in worn]
+    right = [find_breed(p.parent.name).name in top for top, p in zip(named, paths, strict=True)]
+    assert np.mean(right) > 0.7
+
+
+def test_mending_brings_a_blurred_photo_nearer_its_original(pug):
+    original, worn = Look(pug).embedding, blurred(pug, 1)
+    before, after = (np.linalg.norm(Look(p).embedding - original) for p in (worn, mended(worn)))
+    assert after < before

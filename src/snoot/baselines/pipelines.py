@@ -4,6 +4,7 @@ import hashlib
 import os
 import threading
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 
@@ -11,8 +12,7 @@ from PIL import Image
 
 from snoot.baselines import detectors
 from snoot.breeds.catalogue import find_breed
-from snoot.breeds.lists import choose_classes
-from snoot.identification.wording import Describer
+from snoot.identification.naming import UsersNamer
 from snoot.models.classifier import Classifier
 from snoot.photos.decoding import Source, name_of, read_image
 from snoot.records.errors import PhotoError, SnootError
@@ -48,7 +48,7 @@ class Pipeline:
     ) -> None:
         self.name, self._top = name.lower(), top
         _check(self.name, model is not None, breeds is not None, top)
-        self._namer = None if model is None else _Namer(model, breeds, top)
+        self._namer = None if model is None else UsersNamer(breeds, top, _with_breed_names(model))
 
     @property
     def fingerprint(self) -> str:
@@ -61,7 +61,7 @@ class Pipeline:
             for load in LOADERS[self.name]:
                 load()
         if self._namer:
-            self._namer.classifier.prepare()
+            self._namer.prepare()
 
     def identify(self, source: Source, name: str | None = None) -> Result:
         name = name or name_of(source)
@@ -77,24 +77,17 @@ class Pipeline:
         if self._namer is None:
             return _detected(self.name, image)
         if self.name == "a" and detectors.haar_faces(image):
-            return [self._namer.describe("human", image)]
+            return [self._namer.describe("human", None, image)]
         if detectors.is_imagenet_dog(image):
-            return [self._namer.describe("dog", image)]
+            return [self._namer.describe("dog", None, image)]
         return [_unnamed("human")] if self.name == "b" and detectors.hog_faces(image) else []
 
 
-class _Namer:
-    def __init__(
-        self, model: StrPath | Classifier, breeds: StrPath | Iterable[str] | None, top: int
-    ) -> None:
-        self.classifier = model if isinstance(model, Classifier) else Classifier.load(model)
-        classes = [b.name if (b := find_breed(name)) else name for name in self.classifier.classes]
-        allowed = classes if breeds is None else choose_classes(breeds, classes)
-        self._describer = Describer(classes, allowed, top)
-        self.settings = (self.classifier.fingerprint, self._describer.names)
-
-    def describe(self, kind: Kind, image: Image.Image) -> Subject:
-        return self._describer.describe(kind, None, self.classifier.probabilities(image))
+def _with_breed_names(model: StrPath | Classifier) -> Classifier:
+    """Udacity's folders have names like `050.Chinese_shar-pei`."""
+    model = model if isinstance(model, Classifier) else Classifier.load(model)
+    names = (breed.name if (breed := find_breed(name)) else name for name in model.classes)
+    return replace(model, classes=tuple(names))
 
 
 def _detected(detector: str, image: Image.Image) -> list[Subject]:

@@ -3,6 +3,7 @@
 import numpy as np
 from PIL import Image
 
+from snoot.models.detail import evened
 from snoot.models.encoder import Encoder, Features
 
 
@@ -20,8 +21,7 @@ class FocusedEncoder(Encoder):
         # The subject's patches are those that agree with the picture's embedding.
         focus = np.einsum("yxc,c->yx", centred, centred.mean(axis=(0, 1))).clip(1e-9)
         focus /= focus.sum()
-        coat = fine.reshape(len(focus), 2, len(focus), 2, -1).mean(axis=(1, 3))
-        coat = np.sign(coat) * np.sqrt(np.abs(coat))  # A few channels dwarf the rest.
+        coat = evened(fine.reshape(len(focus), 2, len(focus), 2, -1).mean(axis=(1, 3)))
         subject = centred / centred.std(axis=-1, keepdims=True)
         readings = [np.einsum("yx,yxc->c", focus, grid) for grid in (coat, subject)]
         return Features(np.concatenate([*readings, embedding]), patches)

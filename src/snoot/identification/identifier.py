@@ -23,7 +23,7 @@ from snoot.records.errors import PhotoError, SnootError
 from snoot.records.results import Result, Subject
 
 StrPath = str | os.PathLike[str]
-RULES_VERSION = 2
+RULES_VERSION = 3
 """Raise this when a change to this package's code alters any answer."""
 
 
@@ -44,9 +44,12 @@ class Identifier:
     ) -> None:
         if top < 1:
             raise SnootError("top must be 1 or more")
-        self._namer: Namer = (
-            ShippedNamer(breeds, top, fast) if model is None else UsersNamer(breeds, top, model)
-        )
+        if model is None:
+            self._namer: Namer = ShippedNamer(breeds, top, fast)
+        else:
+            from snoot.models.classifier import Classifier
+
+            self._namer = UsersNamer(breeds, top, Classifier.load(model))
         self._fast = fast
         self._networks = (QUICK.network,) if fast else FOR_IDENTIFY
 

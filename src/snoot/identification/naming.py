@@ -3,6 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from PIL import Image
 
@@ -10,9 +11,13 @@ from snoot.breeds.catalogue import all_breeds
 from snoot.breeds.lists import choose_classes
 from snoot.identification.heads import shipped_head, shipped_prior
 from snoot.identification.looking import QUICK, Look
+from snoot.identification.mending import is_worn, mended
 from snoot.identification.wording import Describer
-from snoot.models.head import softmax
-from snoot.records.results import Box, Subject
+from snoot.models.head import Floats, softmax
+from snoot.records.results import Box, Kind, Subject
+
+if TYPE_CHECKING:
+    from snoot.models.classifier import Classifier
 
 Wanted = str | os.PathLike[str] | Iterable[str] | None
 QUICKLY_NAMED = 0.75
@@ -43,12 +48,20 @@ class ShippedNamer(Namer):
         self._prior = shipped_prior() * (wanted is None)
 
     def dog(self, box: Box | None, look: Look) -> Subject:
-        breeds = softmax(shipped_head("quick-breed").logits(look.embedding) + self._prior)
-        if not self._fast and self._describer.among_allowed(breeds).max() < QUICKLY_NAMED:
-            breeds = softmax(
-                shipped_head("close-breed").logits(look.close_embedding()) + self._prior
-            )
-        return self._describer.describe("dog", box, breeds)
+        return self._describer.describe("dog", box, softmax(self._logits(look) + self._prior))
+
+    def _logits(self, look: Look) -> Floats:
+        quick_head, close_head = shipped_head("quick-breed"), shipped_head("close-breed")
+        quick = quick_head.logits(look.embedding)
+        if self._fast:
+            return quick
+        if is_worn(look):
+            # Each reading of such a picture errs in its own way, and the mender may invent detail.
+            again = Look(mended(look.image))
+            quick = (quick + quick_head.logits(again.embedding)) / 2
+            return (quick + close_head.logits(again.close_embedding())) / 2
+        sure = self._describer.among_allowed(softmax(quick + self._prior)).max() >= QUICKLY_NAMED
+        return quick if sure else close_head.logits(look.close_embedding())
 
     def person(self, box: Box | None, face: Image.Image) -> Subject:
         breeds = shipped_head("resemblance").probabilities(QUICK.embed(face))
@@ -56,17 +69,18 @@ class ShippedNamer(Namer):
 
 
 class UsersNamer(Namer):
-    def __init__(self, wanted: Wanted, top: int, path: str | os.PathLike[str]) -> None:
-        from snoot.models.classifier import Classifier
-
-        self._model = Classifier.load(path)
-        super().__init__(self._model.classes, wanted, top, self._model.fingerprint)
+    def __init__(self, wanted: Wanted, top: int, model: "Classifier") -> None:
+        self._model = model
+        super().__init__(model.classes, wanted, top, model.fingerprint)
 
     def prepare(self) -> None:
         self._model.prepare()
 
     def dog(self, box: Box | None, look: Look) -> Subject:
-        return self._describer.describe("dog", box, self._model.probabilities(look.image))
+        return self.describe("dog", box, look.image)
 
     def person(self, box: Box | None, face: Image.Image) -> Subject:
-        return self._describer.describe("human", box, self._model.probabilities(face))
+        return self.describe("human", box, face)
+
+    def describe(self, kind: Kind, box: Box | None, image: Image.Image) -> Subject:
+        return self._describer.describe(kind, box, self._model.probabilities(image))

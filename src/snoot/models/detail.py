@@ -3,11 +3,16 @@
 import numpy as np
 from PIL import Image
 
-from snoot.models.encoder import Encoder, Features
+from snoot.models.encoder import Encoder, Features, Floats
 from snoot.models.registry import CONVNEXT
 from snoot.records.errors import SnootError
 
 DETAIL_WEIGHT = 2.0
+
+
+def evened(channels: Floats) -> Floats:
+    """A signed square root: a few of the middle layer's channels dwarf the rest."""
+    return np.asarray(np.sign(channels) * np.sqrt(np.abs(channels)))
 
 
 class DetailEncoder(Encoder):
@@ -26,6 +31,6 @@ class DetailEncoder(Encoder):
     def encode(self, image: Image.Image) -> Features:
         embedding, patches, fine = self.read(image, "embedding", "patches", "fine_patches")
         halves = np.concatenate([half.mean(axis=(0, 1)) for half in np.split(fine, 2)])
-        detail = np.sign(halves) * np.sqrt(np.abs(halves))  # A few channels dwarf the rest.
+        detail = evened(halves)
         detail *= DETAIL_WEIGHT * embedding.std() / detail.std()
         return Features(np.concatenate([detail, embedding]), patches)
