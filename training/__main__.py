@@ -17,9 +17,9 @@ def calibration() -> None:
 STEPS = {
     "calibration": calibration,
     "spotter": spotter.rebuild,
+    "mender": mender.rebuild,
     "kinds": kinds.rebuild,
     "breeds": breeds.rebuild,
-    "mender": mender.rebuild,
     "resemblance": resemblance.rebuild,
     "individuals": lambda: individuals.rebuild(DATA),
 }

@@ -1,26 +1,26 @@
 """Fit the heads that say dog, human or neither, of a photo or of a crop."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from snoot.identification.looking import DOG, HUMAN, NEITHER
+from snoot.identification.looking import DOG, HUMAN, NEITHER, QUICK
 from snoot.models.head import Floats
 from snoot.workbench.fitting import fit_head
 from training import readings, views
-from training.breeds import CLOSER_STRIDE, QUICK_WIDTH, Heads
+from training.breeds import CLOSER_STRIDE
 from training.folders import photos
 from training.measures import WILD_CANIDS
 from training.shipping import ship
+from training.spoiling import SPOILED
 
 WEIGHTS = {DOG: 1.0, HUMAN: 2.0, NEITHER: 3.0}
 
 
 class Examples(NamedTuple):
-    paths: list[Path]
-    features: Floats
+    quick: Floats
+    close: Floats
     kinds: NDArray[np.intp]
 
 
@@ -46,20 +46,20 @@ def examples() -> Examples:
         (NEITHER, neither, closer),
         (NEITHER, lookalikes, views.worn(0, 0.45)),
     ]
+    snapshots = [path for path in dogs if path.name.startswith("stanford")]
+    for kind, paths in ((DOG, snapshots + dogs[1::4]), (HUMAN, people[1::2]), (NEITHER, neither)):
+        groups.append((kind, paths, SPOILED))
+    # The second look sees a spoiled photo only once it is mended.
+    looked_at = {SPOILED: readings.after_mending(SPOILED)}
     return Examples(
-        [path for _, paths, _ in groups for path in paths],
-        np.vstack([readings.joined(paths, view) for _, paths, view in groups]),
+        np.vstack([readings.read(QUICK, paths, view) for _, paths, view in groups]),
+        np.vstack([readings.joined(paths, looked_at.get(view, view)) for _, paths, view in groups]),
         np.concatenate([np.full(len(paths), kind) for kind, paths, _ in groups]),
     )
 
 
-def fit(features: Floats, kinds: NDArray[np.intp]) -> Heads:
-    targets, weights = np.eye(3)[kinds], np.array([*WEIGHTS.values()])[kinds]
-    quick = fit_head(features[:, -QUICK_WIDTH:], targets, 0.0005, weights)
-    return Heads(quick, fit_head(features, targets, 0.003, weights))
-
-
 def rebuild() -> None:
-    heads = fit(*examples()[1:])
-    ship("quick-kind", heads.quick)
-    ship("close-kind", heads.close)
+    quick, close, kinds = examples()
+    targets, weights = np.eye(3)[kinds], np.array([*WEIGHTS.values()])[kinds]
+    ship("quick-kind", fit_head(quick, targets, 0.0005, weights))
+    ship("close-kind", fit_head(close, targets, 0.003, weights))

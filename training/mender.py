@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from PIL import Image
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -17,7 +16,6 @@ from snoot.models.cache import cache_folder
 from snoot.models.encoder import squash
 from snoot.photos.decoding import read_image
 from snoot.records.files import replacing
-from snoot.workbench.embedding import View
 from snoot.workbench.fitting import fit_head
 from snoot.workbench.networks.architectures import Residual
 from training import critics, readings, spoiling, views
@@ -137,10 +135,6 @@ def train(paths: list[Path]) -> Mender:
     return model.eval()
 
 
-def _spoil(image: Image.Image, seed: int) -> Image.Image:
-    return spoiling.spoiled(views.UNPADDED.change(image, seed), Random(seed))
-
-
 def kept_back() -> list[Path]:
     """Udacity's few training photos, whose labels can be trusted, to validate on."""
     return [path for path in photos("breeds/train") if path.name.startswith("udacity")]
@@ -154,6 +148,6 @@ def rebuild() -> None:
     torch.onnx.export(train(paths), example, SHIPPED / "mender.onnx", dynamo=False, **names)
 
     sound = readings.read(QUICK, paths, views.UNPADDED)
-    worn = readings.read(QUICK, evenly(paths, GATE_PHOTOS), View("spoiled", _spoil))
+    worn = readings.read(QUICK, evenly(paths, GATE_PHOTOS), spoiling.SPOILED)
     targets = np.repeat(np.eye(2), [len(sound), len(worn)], axis=0)
     ship("wear", fit_head(np.vstack([sound, worn]), targets, 0.003))

@@ -1,5 +1,6 @@
 """What networks make of the training photos, kept in the workbench's embedding cache."""
 
+import zlib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -17,7 +18,9 @@ from snoot.identification.detecting import (
     read_candidates,
     run_detector,
 )
+from snoot.identification.heads import SHIPPED
 from snoot.identification.looking import CLOSE, QUICK, join_embeddings
+from snoot.identification.mending import mended
 from snoot.identification.regions import EVERYTHING, Region
 from snoot.models.cache import fingerprint
 from snoot.models.encoder import Encoder, Floats
@@ -106,6 +109,11 @@ def closer(paths: list[Path], wear: bool) -> View:
         return views.wear(image, chance) if wear else image
 
     return View(f"closer-unpadded-{fingerprint(DETR)}-{wear}", change)
+
+
+def after_mending(view: View) -> View:
+    name = f"{view.name}-mended-{zlib.crc32((SHIPPED / 'mender.onnx').read_bytes())}"
+    return View(name, lambda image, seed: mended(view.change(image, seed)))
 
 
 def joined(paths: list[Path], view: View = WHOLE) -> Floats:

@@ -6,7 +6,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 from scipy.signal import fftconvolve
 
-from training.views import through_jpeg
+from snoot.workbench.embedding import View
+from training.views import UNPADDED, through_jpeg
 
 KERNEL = 15
 SUBPIXELS = 8
@@ -57,3 +58,6 @@ def spoiled(image: Image.Image, chance: Random) -> Image.Image:
     if chance.random() < 0.3:
         image = grainy(image, chance, chance.uniform(0, 3))
     return through_jpeg(image, chance.randint(60, 95)) if chance.random() < 0.4 else image
+
+
+SPOILED = View("spoiled", lambda image, seed: spoiled(UNPADDED.change(image, seed), Random(seed)))

@@ -71,7 +71,7 @@ def locate(photo: Cropper, whole: Look) -> Found:
     rows = run_detector(photo.whole, CLOSE_UP_PIXELS if close_up else min(enlarged, SCENE_PIXELS))
     candidates = read_candidates(rows)
     people = _people(candidates)
-    dogs = _dogs(candidates, photo, None if people else whole)
+    dogs = _dogs(candidates, photo, whole, people)
     # The detector misses some extreme close-ups and drawings, which the kind heads know.
     if not dogs and kinds[DOG] > 0.5 and _dog_chance(whole) > DOG_CHANCE:
         dogs = [Dog(animal, whole)]
@@ -83,10 +83,15 @@ def locate(photo: Cropper, whole: Look) -> Found:
     return Found(dogs, [person for person in people if not _is_a_limb(person, dogs, photo)])
 
 
+def _dominates(dog: Region, people: list[Region]) -> bool:
+    return dog.area > max([DOMINANT_AREA, *(2 * person.area for person in people)])
+
+
 def _is_a_limb(person: Region, dogs: list[Dog], photo: Cropper) -> bool:
     """A handler's leg or shoe, reaching into a dog's portrait from above."""
-    largest = max((dog.region.area for dog in dogs if dog.region), default=0)
-    if largest < max(DOMINANT_AREA, 2 * person.area) or person.top > EDGE:
+    if person.top > EDGE or not any(
+        dog.region and _dominates(dog.region, [person]) for dog in dogs
+    ):
         return False
     return Look(photo.crop(person)).spots.best(FACE)[1] < LEAST_FACE_SCORE
 
@@ -109,7 +114,9 @@ def _people(candidates: list[Candidate]) -> list[Region]:
     return sorted(distinct(scores), key=lambda region: -region.area)[:MOST_PEOPLE]
 
 
-def _dogs(candidates: list[Candidate], photo: Cropper, whole: Look | None) -> list[Dog]:
+def _dogs(
+    candidates: list[Candidate], photo: Cropper, whole: Look, people: list[Region]
+) -> list[Dog]:
     """The detector's animals that a look at their crops confirms."""
     animals = {
         c.region: c
@@ -124,8 +131,7 @@ def _dogs(candidates: list[Candidate], photo: Cropper, whole: Look | None) -> li
     def confirmed(region: Region, look: Look) -> bool:
         return _dog_chance(look) > (DOUBTED_DOG_CHANCE if doubted[region] else DOG_CHANCE)
 
-    lone = len(regions) == 1 and regions[0].area > DOMINANT_AREA
-    if whole and lone and confirmed(regions[0], whole):
+    if len(regions) == 1 and _dominates(regions[0], people) and confirmed(regions[0], whole):
         return [Dog(regions[0], whole)]
     photo.sharpen([region.grown(CROP_MARGIN) for region in regions], QUICK.side)
     seen = (Dog(region, Look(photo.crop(region.grown(CROP_MARGIN)))) for region in regions)

@@ -5,6 +5,7 @@ from PIL import Image
 
 from snoot.identification.focusing import FocusedEncoder
 from snoot.identification.heads import shipped_head
+from snoot.identification.mending import is_worn, mended
 from snoot.identification.spotting import Spots, spot
 from snoot.models.encoder import Encoder, Floats
 from snoot.models.registry import CONVNEXT, SIGLIP
@@ -26,6 +27,7 @@ class Look:
         self.image = image
         self.embedding, self._patches = QUICK.encode(image)
         self.quick_kinds = shipped_head("quick-kind").probabilities(self.embedding)
+        self.worn = is_worn(self.embedding)
         self._close: Floats | None = None
 
     @property
@@ -33,8 +35,11 @@ class Look:
         return spot(self._patches)
 
     def close_embedding(self) -> Floats:
+        """By both encoders, and of the mended picture where it is worn."""
         if self._close is None:
-            self._close = join_embeddings(self.embedding, CLOSE.embed(self.image))
+            image = mended(self.image) if self.worn else self.image
+            quick = QUICK.embed(image) if self.worn else self.embedding
+            self._close = join_embeddings(quick, CLOSE.embed(image))
         return self._close
 
     def close_kinds(self) -> Floats:

@@ -5,13 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PIL import Image
 
 from snoot.breeds.catalogue import all_breeds
 from snoot.breeds.lists import choose_classes
 from snoot.identification.heads import shipped_head, shipped_prior
 from snoot.identification.looking import QUICK, Look
-from snoot.identification.mending import is_worn, mended
 from snoot.identification.wording import Describer
 from snoot.models.head import Floats, softmax
 from snoot.records.results import Box, Kind, Subject
@@ -55,11 +55,11 @@ class ShippedNamer(Namer):
         quick = quick_head.logits(look.embedding)
         if self._fast:
             return quick
-        if is_worn(look):
+        if look.worn:
             # Each reading of such a picture errs in its own way, and the mender may invent detail.
-            again = Look(mended(look.image))
-            quick = (quick + quick_head.logits(again.embedding)) / 2
-            return (quick + close_head.logits(again.close_embedding())) / 2
+            mended = look.close_embedding()
+            again = quick_head.logits(mended[-len(look.embedding) :])
+            return np.asarray((quick + again + 2 * close_head.logits(mended)) / 4)
         sure = self._describer.among_allowed(softmax(quick + self._prior)).max() >= QUICKLY_NAMED
         return quick if sure else close_head.logits(look.close_embedding())
 
