@@ -67,7 +67,7 @@ class BreedPhotos:
         self.unseen = np.array([not path.name.startswith("stanford") for path in self.paths])
         self.searched = np.array([path.name.startswith("web") for path in self.paths])
         self.whole = readings.joined(self.paths, views.UNPADDED)
-        closer = readings.closer(self.paths, wear=True)
+        closer = readings.closer(self.paths)
         self.closer_quick = readings.read(QUICK, self.paths, closer)
         self.closer = readings.joined(self.paths[::CLOSER_STRIDE], closer)
 

@@ -28,7 +28,7 @@ def examples() -> Examples:
     dogs, people, neither = map(photos, ("breeds/train", "people/train", "neither/train"))
     everything = dogs + people + neither
     seen = dict(zip(everything, readings.detections(everything, views.UNPADDED), strict=True))
-    closer = readings.closer(everything, wear=True)
+    closer = readings.closer(everything)
     lookalikes = [path for path in neither if path.parent.name in {*WILD_CANIDS, "cat"}]
     drawn = people[::2]
     # Some photos under a breed show no dog, and some scenes under "neither" show people.

@@ -94,8 +94,8 @@ def _find_faces(image: Image.Image) -> Floats:
     return rows.ravel()
 
 
-def closer(paths: list[Path], wear: bool) -> View:
-    """Each photo cropped to its largest animal or, failing that, person, as in a scene."""
+def closer(paths: list[Path]) -> View:
+    """Each photo cropped to its largest animal or, failing that, person, and then worn."""
     seeds = (int.from_bytes(content_key(path)[:4]) for path in paths)
     found = detections(paths, views.UNPADDED)
     subjects = (animals(seen) or people(seen) or [EVERYTHING] for seen in found)
@@ -103,12 +103,12 @@ def closer(paths: list[Path], wear: bool) -> View:
 
     def change(image: Image.Image, seed: int) -> Image.Image:
         chance = Random(seed)
-        margin = chance.uniform(0, 0.25) if wear else 0.1
+        margin = chance.uniform(0, 0.25)
         image = views.UNPADDED.change(image, seed)
         image = image.crop(regions[seed].grown(margin).to_box(image.size))
-        return views.wear(image, chance) if wear else image
+        return views.wear(image, chance)
 
-    return View(f"closer-unpadded-{fingerprint(DETR)}-{wear}", change)
+    return View(f"closer-worn-{fingerprint(DETR)}", change)
 
 
 def after_mending(view: View) -> View:

@@ -119,7 +119,7 @@ def test_a_worn_photo_is_noticed_and_its_dog_still_named(data, fault):
     assert np.mean([Look(photo).worn for photo in worn]) > 0.8
     named = [[g.name for dog in snoot.identify(photo).dogs for g in dog.breeds] for photo in worn]
     right = [find_breed(p.parent.name).name in top for top, p in zip(named, paths, strict=True)]
-    assert np.mean(right) > 0.6
+    assert np.mean(right) > 0.7
 
 
 def test_mending_brings_a_blurred_photo_nearer_its_original(pug):

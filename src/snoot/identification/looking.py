@@ -27,18 +27,23 @@ class Look:
         self.image = image
         self.embedding, self._patches = QUICK.encode(image)
         self.quick_kinds = shipped_head("quick-kind").probabilities(self.embedding)
-        self.worn = is_worn(self.embedding)
         self._close: Floats | None = None
 
     @property
     def spots(self) -> Spots:
         return spot(self._patches)
 
+    @property
+    def worn(self) -> bool:
+        return is_worn(self.embedding)
+
     def close_embedding(self) -> Floats:
         """By both encoders, and of the mended picture where it is worn."""
         if self._close is None:
-            image = mended(self.image) if self.worn else self.image
-            quick = QUICK.embed(image) if self.worn else self.embedding
+            image, quick = self.image, self.embedding
+            if self.worn:
+                image = mended(image)
+                quick = QUICK.embed(image)
             self._close = join_embeddings(quick, CLOSE.embed(image))
         return self._close
 
